@@ -1,0 +1,1 @@
+"""Examples that turn folders of PDFs into tables, on Sail."""
