@@ -1,0 +1,120 @@
+"""Find the lines of text in a picture, as strips that follow their slope and curve."""
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import cv2
+import numpy as np
+
+from .picture import Picture
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+# The detector sees the page shrunk until a small letter is this many pixels across.
+DETECTED_LETTER = 6.0
+FEWEST_PIXELS = 0.25e6
+MOST_PIXELS = 8e6
+TILE = 1024
+TILE_MARGIN = 32
+CORE_PROBABILITY = 0.3
+LINE_PROBABILITY = 0.5
+GROWTH = 1.6
+
+
+class Strip(NamedTuple):
+    """The place of one line in the picture, in pixels."""
+
+    x: float  # of the centre
+    y: float
+    angle: float  # the direction of reading, in radians clockwise from left-to-right
+    length: float
+    height: float
+    bow: float = 0.0  # how far the ends hang below the centre
+
+    def turned(self, quarters: int) -> "Strip":
+        """The same place, read in a direction so many quarter turns further clockwise."""
+        angle = self.angle + quarters * math.pi / 2
+        if quarters % 2:
+            return Strip(self.x, self.y, angle, self.height, self.length)
+        return self._replace(angle=angle, bow=-self.bow if quarters % 4 else self.bow)
+
+    def locate(self, along: np.ndarray, across: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The picture's x and y for distances from the strip's centre."""
+        across = across + self.bow * (2 * along / self.length) ** 2
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return self.x + along * cos - across * sin, self.y + along * sin + across * cos
+
+
+def text_probability(detector: "InferenceSession", grey: np.ndarray) -> np.ndarray:
+    """For each pixel, how likely it is to lie on the core of a line."""
+    padded = np.pad(grey, [(0, -side % 32) for side in grey.shape], mode="edge")
+    result = np.zeros(padded.shape, np.float32)
+    for rows, own_rows in tiles(padded.shape[0]):
+        for columns, own_columns in tiles(padded.shape[1]):
+            tile = padded[rows, columns]
+            if np.ptp(tile) > 16:
+                (found,) = detector.run(None, {"x": tile[None, None] / np.float32(127.5) - 1})
+                result[rows, columns][own_rows, own_columns] = found[0, 0, own_rows, own_columns]
+    return result[: grey.shape[0], : grey.shape[1]]
+
+
+def tiles(size: int) -> list[tuple[slice, slice]]:
+    """Overlapping stretches of a side, each with the part of it that overrides the one before."""
+    step = 32 * math.ceil(size / math.ceil(size / TILE) / 32)
+    return [
+        (slice(max(0, start - TILE_MARGIN), start + step + TILE_MARGIN), slice(min(start, TILE_MARGIN), None))
+        for start in range(0, size, step)
+    ]
+
+
+def main_axis(xs: np.ndarray, ys: np.ndarray) -> tuple[float, float]:
+    """The direction in which points spread most, and how many times further they spread in it than across it."""
+    xs, ys = xs - xs.mean(), ys - ys.mean()
+    xx, yy, xy = (xs * xs).mean() + 1 / 12, (ys * ys).mean() + 1 / 12, (xs * ys).mean()
+    excess = math.hypot(xx - yy, 2 * xy)
+    return math.atan2(2 * xy, xx - yy) / 2, math.sqrt((xx + yy + excess) / (xx + yy - excess))
+
+
+def fit_strip(xs: np.ndarray, ys: np.ndarray, angle: float, scale: float) -> Strip:
+    """Grow the pixels of a line's core into a strip that holds the whole line."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    along, across = xs * cos + ys * sin, ys * cos - xs * sin
+    length, middle = np.ptp(along) + 1, (along.max() + along.min()) / 2
+    thickness = len(xs) / length + 1
+    bow, centre = 0.0, across.mean()
+    if length > 25 * thickness:
+        bend = (2 * (along - middle) / length) ** 2
+        bow = ((bend - bend.mean()) * across).mean() / bend.var()
+        centre -= bow * bend.mean()
+    margin = GROWTH * length * thickness / (length + thickness)
+    x, y = middle * cos - centre * sin, middle * sin + centre * cos
+    return Strip(x / scale, y / scale, angle, (length + margin) / scale, (thickness + margin) / scale, bow / scale)
+
+
+def find_strips(detector: "InferenceSession", picture: Picture) -> tuple[list[Strip], float]:
+    """The lines of a page, each in either direction along it, and the page's skew in radians."""
+    pixels = np.clip(picture.grey.size * (DETECTED_LETTER / picture.letter) ** 2, FEWEST_PIXELS, MOST_PIXELS)
+    scale = math.sqrt(pixels / picture.grey.size)
+    probability = text_probability(
+        detector, cv2.resize(picture.grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    )
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(
+        (probability > CORE_PROBABILITY).view(np.uint8), connectivity=4
+    )
+    cores = []
+    for label, (left, top, width, height, area) in enumerate(stats[1:], 1):
+        ys, xs = np.nonzero(labels[top : top + height, left : left + width] == label)
+        if area >= 4 and probability[ys + top, xs + left].mean() >= LINE_PROBABILITY:
+            cores.append((xs + left + 0.5, ys + top + 0.5))
+    if not cores:
+        return [], 0.0
+    angles, slenderness = np.array([main_axis(*core) for core in cores]).T
+    slopes = (angles + math.pi / 4) % (math.pi / 2) - math.pi / 4
+    skew = (
+        float(np.quantile(slopes, 0.5, weights=slenderness**2, method="inverted_cdf")) if slenderness.max() > 5 else 0.0
+    )
+    # A short core shows its slope too vaguely, so it gets the page's.
+    is_own = (slenderness > 12) | ((slenderness > 5) & (np.abs(slopes - skew) > 0.1))
+    angles = np.where(is_own, angles, angles - slopes + skew)
+    return [fit_strip(xs, ys, float(angle), scale) for (xs, ys), angle in zip(cores, angles, strict=True)], skew

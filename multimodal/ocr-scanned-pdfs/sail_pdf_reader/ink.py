@@ -1,0 +1,74 @@
+"""Cut a line out of the picture and find where in it the ink lies."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from .finding import Strip
+
+# Larger print is sampled more coarsely.
+TALLEST_CUT = 96
+
+
+class Cutting(NamedTuple):
+    """A strip's pixels, straightened, as dark ink on light paper."""
+
+    strip: Strip
+    grey: np.ndarray
+    ink: np.ndarray  # true on this line's letters, but not on those of its neighbours or on rules
+    top: int  # the rows from `top` up to `bottom` hold the letters
+    bottom: int
+
+    def part(self, left: float, right: float) -> Strip:
+        """The place in the picture of the letters between two columns."""
+        rows, columns = self.grey.shape
+        strip, zoom = self.strip, self.strip.length / columns
+        along = ((left + right) / 2 - columns / 2) * zoom
+        across = ((self.top + self.bottom) / 2 - rows / 2) * zoom
+        x, y = strip.locate(np.array(along), np.array(across))
+        angle = strip.angle + np.arctan(8 * strip.bow * along / strip.length**2)
+        return Strip(float(x), float(y), float(angle), (right - left) * zoom, (self.bottom - self.top) * zoom)
+
+
+def straighten(grey: np.ndarray, strip: Strip) -> np.ndarray:
+    zoom = max(1.0, strip.height / TALLEST_CUT)
+    rows, columns = max(2, round(strip.height / zoom)), max(2, round(strip.length / zoom))
+    along = (np.arange(columns, dtype=np.float32) + 0.5 - columns / 2) * (strip.length / columns)
+    across = (np.arange(rows, dtype=np.float32) + 0.5 - rows / 2) * (strip.length / columns)
+    xs, ys = strip.locate(along[None, :], across[:, None])
+    return cv2.remap(grey, xs - 0.5, ys - 0.5, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def cut(picture: np.ndarray, strip: Strip) -> Cutting:
+    grey = straighten(picture, Strip(*map(float, strip)))
+    _, dark = cv2.threshold(cv2.blur(grey, (2, 2)), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    if dark.mean() > 0.55:  # light letters on a dark band
+        grey, dark = 255 - grey, 1 - dark
+    rows = len(grey)
+    _, labels, stats, centres = cv2.connectedComponentsWithStats(dark)
+    _, tops, widths, heights, areas = stats.T
+    touches_edge = (tops == 0) | (tops + heights == rows)
+    is_foreign = touches_edge & (np.abs(centres[:, 1] / rows - 0.5) > 0.3)
+    is_rule = ((heights == rows) & (widths < rows / 5)) | ((widths > 3 * rows) & (heights < rows / 4))
+    is_own = ~is_foreign & ~is_rule & (areas > rows * rows / 400)
+    is_own[0] = False
+    ink = is_own[labels]
+    if not ink.any():
+        return Cutting(strip, grey, ink, 0, rows)
+    top, bottom = np.searchsorted(np.cumsum(ink.sum(axis=1)) / ink.sum(), [0.004, 0.996])
+    return Cutting(strip, grey, ink, int(top), int(bottom) + 1)
+
+
+def count_strokes(cutting: Cutting) -> int:
+    """How many strokes a walk along the line crosses, at the height where it crosses most."""
+    return int((cutting.ink[:, 1:] & ~cutting.ink[:, :-1]).sum(axis=1).max())
+
+
+def blank_runs(cutting: Cutting) -> np.ndarray:
+    """The start and end of each run of columns without ink, from the left margin to the right one."""
+    inked = np.flatnonzero(cutting.ink[cutting.top : cutting.bottom].any(axis=0))
+    runs = np.column_stack([np.r_[0, inked + 1], np.r_[inked, cutting.ink.shape[1]]])
+    is_run = runs[:, 1] > runs[:, 0]
+    is_run[[0, -1]] = True
+    return runs[is_run]

@@ -1,0 +1,54 @@
+"""Render a page at a size that suits its print, as dark ink on light paper."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+Render = Callable[[float], np.ndarray]
+
+# Enough for 8-point print on A4, so that most pages are rendered once.
+FIRST_PIXELS = 3.2e6
+# Sizes of a small letter, in pixels: below the first the page is rendered again, to reach the second.
+SMALLEST_LETTER = 9.5
+GOOD_LETTER = 13.0
+# How much darker than its surroundings a pixel of ink is, out of 255.
+INK_CONTRAST = 20
+# Fewer marks than this say little about the print.
+FEWEST_LETTERS = 5
+
+
+class Picture(NamedTuple):
+    grey: np.ndarray
+    letter: float  # the size of the page's smaller letters, in pixels
+
+
+def measure(rgb: np.ndarray) -> Picture:
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    # The slight blur melts the dots of dithered shading.
+    relief = cv2.subtract(cv2.blur(grey, (2, 2)), cv2.blur(grey, (41, 41)), dtype=cv2.CV_16S)
+    sample = relief[::4, ::4].astype(np.float32)
+    # Ink is rarer than paper, and so lies further from the local mean.
+    is_negative = (sample * sample * sample).sum() > 0
+    ink = relief > INK_CONTRAST if is_negative else relief < -INK_CONTRAST
+    return Picture(255 - grey if is_negative else grey, letter_size(ink))
+
+
+def letter_size(ink: np.ndarray) -> float:
+    """The lower quartile of the sizes of the marks that are shaped like letters: not specks, dots or rules."""
+    _, _, widths, heights, areas = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:].T
+    short, long = np.minimum(widths, heights), np.maximum(widths, heights)
+    is_letter = (short >= 3) & (long >= 5) & (long < 6 * short) & (areas < 0.8 * widths * heights)
+    is_letter &= long < max(ink.shape) / 8
+    if is_letter.sum() < FEWEST_LETTERS:
+        return 2 * GOOD_LETTER
+    sizes = np.sqrt(widths * heights)[is_letter]
+    return float(np.quantile(sizes, 0.25, weights=sizes, method="inverted_cdf"))
+
+
+def take_picture(render: Render) -> Picture:
+    picture = measure(render(FIRST_PIXELS))
+    if picture.letter < SMALLEST_LETTER:
+        picture = measure(render(FIRST_PIXELS * (GOOD_LETTER / picture.letter) ** 2))
+    return picture
