@@ -1,0 +1,49 @@
+import os
+import sys
+import uuid
+from pathlib import Path
+
+import pytest
+import s3fs
+
+from servers import apache_spark_server, aws_settings, free_port, sail_cluster, serving
+
+
+@pytest.fixture(scope="session")
+def s3_port():
+    return free_port()
+
+
+@pytest.fixture(scope="session")
+def s3_server(s3_port, tmp_path_factory):
+    """moto's S3 server. Yields its log of requests."""
+    folder = tmp_path_factory.mktemp("s3")
+    with serving([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(s3_port)], s3_port, folder, {}):
+        yield folder / "server.log"
+
+
+@pytest.fixture
+def s3(s3_server, s3_port, monkeypatch):
+    """The URL of a new bucket, with the AWS settings for it in the environment."""
+    for name, value in aws_settings(s3_port).items():
+        monkeypatch.setenv(name, value)
+    bucket = f"test-{uuid.uuid4().hex}"
+    s3fs.S3FileSystem().mkdir(bucket)
+    return f"s3://{bucket}"
+
+
+@pytest.fixture(scope="session")
+def cluster(s3_port, tmp_path_factory):
+    """The URL of a Sail cluster."""
+    with sail_cluster(tmp_path_factory.mktemp("cluster"), aws_settings(s3_port)) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def apache_spark(s3_port, tmp_path_factory):
+    """The URL of Apache Spark's own Connect server."""
+    environment = os.environ.get("APACHE_SPARK_ENV")
+    if not environment:
+        pytest.skip("needs Java and an environment with Apache Spark: run .ci/apache-spark")
+    with apache_spark_server(Path(environment), tmp_path_factory.mktemp("spark"), aws_settings(s3_port)) as url:
+        yield url
