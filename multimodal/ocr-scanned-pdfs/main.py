@@ -163,7 +163,7 @@ class Progress(tqdm):
     """A bar on a terminal, and a plain line now and then in a log."""
 
     def __init__(self, unit: str, total: int = 0) -> None:
-        plain = {"ncols": 0, "mininterval": 30, "maxinterval": math.inf}
+        plain = {"ncols": 0, "mininterval": 30, "maxinterval": math.inf, "leave": False}
         super().__init__(
             total=total, unit=f" {unit}", miniters=1, smoothing=0, delay=1, **({} if sys.stderr.isatty() else plain)
         )
