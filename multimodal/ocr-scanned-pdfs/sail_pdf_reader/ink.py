@@ -20,6 +20,10 @@ class Cutting(NamedTuple):
     top: int  # the rows from `top` up to `bottom` hold the letters
     bottom: int
 
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
     def part(self, left: float, right: float) -> Strip:
         """The place in the picture of the letters between two columns."""
         rows, columns = self.grey.shape

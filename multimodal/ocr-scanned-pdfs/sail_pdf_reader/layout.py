@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .words import CJK
+from .models import CJK
 
 
 class Box(NamedTuple):

@@ -12,7 +12,7 @@ from .layout import Box, split_at_gutters
 from .models import shared_models
 from .ordering import order_boxes
 from .picture import Render, take_picture
-from .reading import Reading, read_again_if_unsure, read_quickly
+from .reading import Reading, read_again_if_unsure, read_line
 from .turning import aligned, find_direction, is_written_downwards, runs_across
 from .words import Word, join_words, split_words
 
@@ -82,7 +82,7 @@ def read_page(render: Render) -> tuple[list[Line], int]:
 
     @cache  # the lines that tell the direction are not read twice
     def read(strip: Strip) -> Reading:
-        return read_quickly(models, cut(picture.grey, strip))
+        return read_line(models, cut(picture.grey, strip))
 
     quarters = find_direction(strips, skew, read)
     direction = skew + quarters * math.pi / 2

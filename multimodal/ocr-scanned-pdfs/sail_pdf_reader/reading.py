@@ -1,21 +1,39 @@
 """Read one line: its characters, their scores and their places."""
 
-from typing import TYPE_CHECKING, NamedTuple
+import re
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from .ink import Cutting, count_strokes
-from .models import QUICK_HEIGHT, Models
+from .models import CAREFUL_HEIGHT, CJK, QUICK_HEIGHT, Head, Models, as_input, run
 
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
-
+# The recogniser gives one character, or none, for each step of this many pixels. Its time goes with the steps.
 STEP = 8
-STEPS_PER_STROKE = 0.9
-MARGIN = 0.15
-SQUEEZE = (0.55, 1.4)
-SURE = 0.95
+# On squeezed lines it is too ready to see none, so that choice loses this much from its logit.
+BLANK_PENALTY = 1.0
+# In line heights: no letter's ink lies further than this from where a letter was seen.
+LETTER_REACH = 0.7
+# A line that scores less is tried with the CJK characters too.
+ALPHABET_SCORE = 0.9
+# A line that scores less is read again with care. That is one in twenty, and they hold most of the curable errors.
+SURE_SCORE = 0.98
+# A dash looks like the Chinese "one".
+ONE = "一"
+
+
+class Manner(NamedTuple):
+    """How a line is scaled for the recogniser."""
+
+    height: int
+    margin: float  # above and below the letters, in line heights
+    steps_per_stroke: float
+    least_width: float  # as a share of the width that keeps the letters' shapes
+
+
+QUICK = Manner(QUICK_HEIGHT, 0.04, 1.0, 0.78)
+CAREFUL = Manner(CAREFUL_HEIGHT, 0.15, 1.2, 0.85)
 
 
 class Reading(NamedTuple):
@@ -28,32 +46,58 @@ class Reading(NamedTuple):
     def score(self) -> float:
         return float(self.scores.mean()) if self.text.strip() else 0.0
 
+    @property
+    def leaves_ink(self) -> bool:
+        """Whether some of the line's ink was read as nothing."""
+        inked = np.flatnonzero(self.cutting.ink.any(axis=0))
+        seen = self.columns[[not character.isspace() for character in self.text]]
+        if not len(seen):
+            return True
+        distances = np.abs(inked[:, None] - seen).min(axis=1)
+        return bool(distances.max(initial=0) > LETTER_REACH * self.cutting.height)
 
-def recognise(
-    session: "InferenceSession", characters: list[str], cutting: Cutting, height: int, density: float
-) -> Reading:
-    band = cutting.bottom - cutting.top
-    margin = max(round(MARGIN * band), (round(0.6 * len(cutting.grey)) - band) // 2)
+
+def scale_line(cutting: Cutting, manner: Manner) -> np.ndarray:
+    """The line as the recogniser is to see it: no wider than its letters need."""
+    # A line of low letters only is not blown up to the height of one with tall ones.
+    margin = max(round(manner.margin * cutting.height), (round(0.55 * len(cutting.grey)) - cutting.height) // 2)
     grey = cutting.grey[max(0, cutting.top - margin) : cutting.bottom + margin]
-    natural = grey.shape[1] * height / grey.shape[0] / STEP
-    steps = max(3, round(np.clip(density * count_strokes(cutting) + 2, SQUEEZE[0] * natural, SQUEEZE[1] * natural)))
-    shrinks = grey.shape[0] > height
-    line = cv2.resize(grey, (steps * STEP, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
-    logits = session.run(None, {"x": line[None, None] / np.float32(127.5) - 1})[0][0]
+    natural = grey.shape[1] * manner.height / len(grey) / STEP
+    wanted = manner.steps_per_stroke * count_strokes(cutting) + 2
+    steps = max(3, round(np.clip(wanted, manner.least_width * natural, 1.4 * natural)))
+    method = cv2.INTER_AREA if len(grey) > manner.height else cv2.INTER_LINEAR
+    return cv2.resize(grey, (steps * STEP, manner.height), interpolation=method)
+
+
+def decode(head: Head, features: np.ndarray, cutting: Cutting) -> Reading:
+    """Take the likeliest class at each step; a run of one class is one character."""
+    logits = run(head.session, features)[0]
+    logits[:, 0] -= BLANK_PENALTY
     best = logits.argmax(axis=1)
-    starts = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
-    chosen = logits[starts]
-    scores = 1 / np.exp(chosen - chosen.max(axis=1, keepdims=True)).sum(axis=1)
-    return Reading(
-        cutting, "".join(characters[index] for index in best[starts]), scores, (starts + 0.5) * grey.shape[1] / steps
-    )
+    steps = np.flatnonzero(best)
+    if not len(steps):
+        return Reading(cutting, "", np.empty(0), np.empty(0))
+    chosen = logits[steps]
+    chances = 1 / np.exp(chosen - chosen.max(axis=1, keepdims=True)).sum(axis=1)
+    starts = np.flatnonzero((best != np.r_[0, best[:-1]])[steps])
+    text = "".join(head.characters[index] for index in best[steps[starts]])
+    centres = np.add.reduceat(steps + 0.5, starts) / np.diff(np.r_[starts, len(steps)])
+    return Reading(cutting, text, np.maximum.reduceat(chances, starts), centres * cutting.grey.shape[1] / len(best))
 
 
-def read_quickly(models: Models, cutting: Cutting) -> Reading:
-    return recognise(models.quick, models.characters, cutting, QUICK_HEIGHT, STEPS_PER_STROKE)
+def read_line(models: Models, cutting: Cutting, manner: Manner = QUICK) -> Reading:
+    line = scale_line(cutting, manner)
+    features = run(models.quick_body if manner is QUICK else models.careful_body, as_input(line))
+    reading = decode(models.alphabet_head, features, cutting)
+    if reading.leaves_ink or reading.score < ALPHABET_SCORE:
+        fuller = decode(models.full_head, features, cutting)
+        if CJK.search(fuller.text.replace(ONE, "")):
+            return fuller
+    return reading
 
 
 def read_again_if_unsure(models: Models, reading: Reading) -> Reading:
-    if reading.score >= SURE:
+    has_doubtful_dash = re.search(f"{CJK.pattern}[-–]{CJK.pattern}", reading.text)
+    if reading.score >= SURE_SCORE and not has_doubtful_dash:
         return reading
-    return recognise(models.careful, models.characters, reading.cutting, 48, 1.3)
+    return read_line(models, reading.cutting, CAREFUL)

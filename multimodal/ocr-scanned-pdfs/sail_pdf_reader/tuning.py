@@ -1,114 +1,121 @@
-"""Rewrite RapidOCR's ONNX models, in memory, so that they do less arithmetic."""
+"""Rewrite RapidOCR's ONNX models so that they do less arithmetic."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from onnx import ModelProto, NodeProto
+if TYPE_CHECKING:  # onnx is slow to import, and not needed once the tuned models are cached
+    from onnx import NodeProto
 
-Weights = dict[str, np.ndarray]
-
-# Training left a quarter of a million denormal weights in the detector. Intel processors multiply those
-# a hundred times slower than other numbers.
+# Training left a quarter of a million denormal weights in the detector. Intel processors are so slow to
+# multiply those that they took more than half of its time.
 NEGLIGIBLE_WEIGHT = 1e-12
 # Smaller convolutions save less in int8 than it costs to convert their input.
 INT8_MIN_WEIGHTS = 96 * 192
 # Seven bits, because processors without VNNI add pairs of 8-bit products in 16 bits, which would overflow.
 INT8_LIMIT = 63
+# The recogniser halves a line's height four times, then averages the rows that are left.
+ROWS_PER_FEATURE = 16
 
 
-def take_apart(model: "ModelProto") -> tuple[list["NodeProto"], Weights]:
-    """The model's nodes without its `Identity` padding, and its weights with the negligible ones at zero."""
-    from onnx import numpy_helper
+class Graph(NamedTuple):
+    """A model in a form that is easy to change. Its first node takes the input, and its last gives the output."""
 
-    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
-    for name, values in weights.items():
-        if values.ndim == 4:
-            weights[name] = values * (np.abs(values) > NEGLIGIBLE_WEIGHT)
+    nodes: list["NodeProto"]
+    weights: dict[str, np.ndarray]
+    opset: int
+    metadata: dict[str, str]
+
+
+def load_graph(path: Path) -> Graph:
+    """A model for grey pictures, without its negligible weights and the `Identity` nodes that pad it."""
+    import onnx
+
+    model = onnx.load(path)
+    weights = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     nodes, sources = [], dict[str, str]()
     for node in model.graph.node:
         node.input[:] = [sources.get(name, name) for name in node.input]
         if node.op_type == "Identity":
             sources[node.output[0]] = node.input[0]
+        elif node.op_type == "Constant":
+            weights[node.output[0]] = onnx.numpy_helper.to_array(node.attribute[0].t)
         else:
             nodes.append(node)
-    return nodes, weights
+    kernels = [node.input[1] for node in nodes if node.op_type == "Conv"]
+    for name in kernels:
+        weights[name] = weights[name] * (np.abs(weights[name]) > NEGLIGIBLE_WEIGHT)
+    # Three equal colour channels give what one gives with their weights added up.
+    weights[kernels[0]] = weights[kernels[0]].sum(axis=1, keepdims=True)
+    metadata = {entry.key: entry.value for entry in model.metadata_props}
+    return Graph(nodes, weights, model.opset_import[0].version, metadata)
 
 
-def put_together(nodes: list["NodeProto"], weights: Weights, original: "ModelProto") -> bytes:
-    """A model with the original's input, now of any shape, and its metadata."""
+def serialise(graph: Graph, input_rank: int = 4) -> bytes:
     from onnx import TensorProto, helper, numpy_helper
 
-    used = {name for node in nodes for name in node.input}
-    graph = helper.make_graph(
-        nodes,
+    used = {name for node in graph.nodes for name in node.input}
+    proto = helper.make_graph(
+        graph.nodes,
         "tuned",
-        [helper.make_tensor_value_info(original.graph.input[0].name, TensorProto.FLOAT, [1, 1, None, None])],
-        [helper.make_tensor_value_info(nodes[-1].output[0], TensorProto.FLOAT, None)],
-        [numpy_helper.from_array(values, name) for name, values in weights.items() if name in used],
+        [helper.make_tensor_value_info(graph.nodes[0].input[0], TensorProto.FLOAT, [1] + [None] * (input_rank - 1))],
+        [helper.make_tensor_value_info(graph.nodes[-1].output[0], TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(values, name) for name, values in graph.weights.items() if name in used],
     )
-    opsets = [*original.opset_import, helper.make_opsetid("com.microsoft", 1)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=original.ir_version)
-    model.metadata_props.extend(original.metadata_props)
-    return model.SerializeToString()
+    opsets = [helper.make_opsetid("", graph.opset), helper.make_opsetid("com.microsoft", 1)]
+    return helper.make_model(proto, opset_imports=opsets, ir_version=8).SerializeToString()
 
 
-def int8_product(source: str, matrix: np.ndarray, bias: np.ndarray, result: str, weights: Weights) -> "NodeProto":
-    """A node for `source @ matrix + bias` in int8, with one scale for each column."""
+def int8_product(graph: Graph, source: str, matrix: np.ndarray, bias: np.ndarray, result: str) -> "NodeProto":
+    """A node for `source @ matrix + bias` in int8, with a scale for each column. Its weights go into the graph."""
     from onnx import helper
 
     scales = np.maximum(np.abs(matrix).max(axis=0), NEGLIGIBLE_WEIGHT) / INT8_LIMIT
-    weights[f"{result}.matrix"] = np.round(matrix / scales).astype(np.int8)
-    weights[f"{result}.scales"] = scales.astype(np.float32)
-    weights[f"{result}.bias"] = bias.ravel()
+    graph.weights[f"{result}.matrix"] = np.round(matrix / scales).astype(np.int8)
+    graph.weights[f"{result}.scales"] = scales.astype(np.float32)
+    graph.weights[f"{result}.bias"] = bias.ravel()
     inputs = [source, f"{result}.matrix", f"{result}.scales", "", f"{result}.bias"]
     return helper.make_node("DynamicQuantizeMatMul", inputs, [result], domain="com.microsoft")
 
 
-def with_int8_convolutions(nodes: list["NodeProto"], weights: Weights) -> list["NodeProto"]:
-    """Replace each large 1x1 convolution, and the addition of its bias, by an int8 matrix product."""
+def in_int8(graph: Graph) -> Graph:
+    """Each large 1x1 convolution, with the addition of its bias, as an int8 matrix product."""
     from onnx import helper
 
-    result: list[NodeProto] = []
-    for node in nodes:
-        before = result[-1] if result else node
-        kernel = weights[before.input[1]] if before.op_type == "Conv" else np.empty(0)
-        adds_bias = node.op_type == "Add" and node.input[0] == before.output[0] and node.input[1] in weights
+    nodes = graph.nodes[:1]
+    for node in graph.nodes[1:]:
+        before = nodes[-1]
+        kernel = graph.weights[before.input[1]] if before.op_type == "Conv" else np.empty(0)
+        adds_bias = node.op_type == "Add" and node.input[0] == before.output[0] and node.input[1] in graph.weights
         if adds_bias and kernel.shape[2:] == (1, 1) and kernel.size >= INT8_MIN_WEIGHTS:
-            name = node.output[0]
+            name, bias = node.output[0], graph.weights[node.input[1]]
             # ONNX Runtime cancels the transpositions between two such products.
-            result[-1:] = [
+            nodes[-1:] = [
                 helper.make_node("Transpose", before.input[:1], [f"{name}.in"], perm=[0, 2, 3, 1]),
-                int8_product(f"{name}.in", kernel[:, :, 0, 0].T, weights[node.input[1]], f"{name}.out", weights),
+                int8_product(graph, f"{name}.in", kernel[:, :, 0, 0].T, bias, f"{name}.out"),
                 helper.make_node("Transpose", [f"{name}.out"], [name], perm=[0, 3, 1, 2]),
             ]
         else:
-            result.append(node)
-    return result
+            nodes.append(node)
+    return graph._replace(nodes=nodes)
 
 
-def take_grey_input(nodes: list["NodeProto"], weights: Weights) -> None:
-    """Three equal colour channels give what one gives with the first convolution's weights added up."""
-    kernel = next(node.input[1] for node in nodes if node.op_type == "Conv")
-    weights[kernel] = weights[kernel].sum(axis=1, keepdims=True)
+def body(recogniser: Graph, line_height: int) -> Graph:
+    """The recogniser without its last layer, for lines of the given height: pixels in, features out."""
+    from onnx import helper
+
+    *nodes, _product, _addition, _softmax = recogniser.nodes
+    index = max(index for index, node in enumerate(nodes) if node.op_type == "AveragePool")
+    window = [line_height // ROWS_PER_FEATURE, 2]
+    pool = nodes[index]
+    nodes[index] = helper.make_node("AveragePool", pool.input, pool.output, kernel_shape=window, strides=window)
+    return recogniser._replace(nodes=nodes)
 
 
-def tune_detector(model: "ModelProto") -> bytes:
-    nodes, weights = take_apart(model)
-    take_grey_input(nodes, weights)
-    return put_together(nodes, weights, model)
-
-
-def tune_recogniser(model: "ModelProto", line_height: int) -> bytes:
-    """A recogniser for lower lines, in int8, that gives scores before the softmax."""
-    nodes, weights = take_apart(model)
-    take_grey_input(nodes, weights)
-    for node in nodes:
-        if node.op_type == "AveragePool":  # folds what is left of the line's height into one row
-            for attribute in node.attribute:
-                if attribute.name in ("kernel_shape", "strides"):
-                    attribute.ints[0] = -(-line_height // 16)
-    *body, product, addition, _softmax = nodes
-    last = int8_product(product.input[0], weights[product.input[1]], weights[addition.input[1]], "logits", weights)
-    return put_together([*with_int8_convolutions(body, weights), last], weights, model)
+def head(recogniser: Graph, classes: list[int]) -> Graph:
+    """The recogniser's last layer for some of its characters: features in, scores before the softmax out."""
+    product, addition, _softmax = recogniser.nodes[-3:]
+    matrix, bias = recogniser.weights[product.input[1]], recogniser.weights[addition.input[1]]
+    node = int8_product(recogniser, "x", matrix[:, classes], bias[classes], "logits")
+    return recogniser._replace(nodes=[node])

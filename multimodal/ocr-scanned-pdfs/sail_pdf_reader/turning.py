@@ -8,9 +8,8 @@ import numpy as np
 
 from .finding import Strip
 from .ink import Cutting
-from .models import Models
-from .reading import Reading, read_quickly
-from .words import CJK
+from .models import CJK, Models
+from .reading import Reading, read_line
 
 Read = Callable[[Strip], Reading]
 
@@ -83,5 +82,5 @@ def is_written_downwards(models: Models, readings: list[Reading]) -> bool:
         left = lefts[cost.argmin()]
         cells.append(np.pad(np.rot90(band[:, left : left + size], -1), [(0, 0), (1, 1)], constant_values=255)[:size])
     grey = np.pad(np.hstack([cell for cell in cells if len(cell) == size]), size // 6, constant_values=255)
-    turned = read_quickly(models, Cutting(cutting.strip, grey, grey < 128, size // 6, size // 6 + size))
+    turned = read_line(models, Cutting(cutting.strip, grey, grey < 128, size // 6, size // 6 + size))
     return SequenceMatcher(None, turned.text, "".join(reading.text[place] for place in places)).ratio() > 0.6

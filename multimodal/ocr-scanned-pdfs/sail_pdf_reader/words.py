@@ -1,6 +1,5 @@
 """Divide a line that has been read into words, each with the place of its ink."""
 
-import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,10 +7,9 @@ import numpy as np
 
 from .finding import Strip
 from .ink import blank_runs
+from .models import CJK
 from .reading import Reading
 
-# Chinese and Japanese characters with their punctuation, which take no spaces between them.
-CJK = re.compile(r"[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 # A gap this wide, in line heights, parts two words even where the recogniser saw no space.
 PLAIN_GAP = 0.6
 
