@@ -1,1 +1,0 @@
-"""Examples that turn folders of PDFs into tables, on Sail."""
