@@ -1,0 +1,222 @@
+"""The ocr-review command, and its report in a real browser."""
+
+import base64
+import io
+import re
+import shutil
+from types import SimpleNamespace
+
+import fsspec
+import pikepdf
+import pytest
+from PIL import Image, ImageDraw
+from playwright.sync_api import sync_playwright
+from searchable.tables import row_of, words_of, write_table
+
+from sail_pdf.review import main as review
+from support import EXAMPLES, run_script, save, scanned_pdf
+
+SCRIPT = EXAMPLES / "ocr-review" / "main.py"
+HOSTILE = "<script>document.title='ran'</script>"
+HOSTILE_NAME = "<img src=x onerror=\"document.title='ran'\"> März.pdf"
+OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+INK = {"text": "ink", "line": 1, "score": 0.6, "x": 40, "y": 30, "width": 80, "height": 20, "angle": 0}
+
+
+def blotted(path, pages=1):
+    """A scan of 400 by 200 points that is white but for the box of INK."""
+    picture = Image.new("L", (400, 200), "white")
+    ImageDraw.Draw(picture).rectangle((40, 30, 120, 50), "black")
+    return scanned_pdf(path, *[picture] * pages, size=(400, 200))
+
+
+def page_of(path, page=1, **columns):
+    return row_of(path, page, **{"height": 200, "words": [INK], "text": "ink"} | columns)
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("review")
+    scans = folder / "scans"
+    book = blotted(scans / "shelf/book.pdf", 8)
+    for name in "locked", "shut":
+        with pikepdf.open(book) as pdf:
+            pdf.save(scans / f"{name}.pdf", encryption=pikepdf.Encryption(user=f"{name}-key", owner="owner"))
+    graded = words_of(["sure fine doubtful good poor"], centre=(200, 100))
+    for word, score in zip(graded, [0.99, 0.95, 0.8, 0.97, 0.79], strict=True):
+        word["score"] = score
+    nothing = {"confidence": None, "words": None, "text": None}
+    failed = nothing | {"status": "error", "source": None}
+    hostile = [INK | {"text": text} for text in (HOSTILE, "</p>&amp;", "梨", "園")]
+    rows = [
+        page_of(book, 1, confidence=0.6, words=graded),
+        *(page_of(book, 2 + turn, confidence=0.7, rotation=90 * turn) for turn in range(4)),
+        page_of(book, 6, confidence=1.0),
+        page_of(book, 7, **nothing | {"status": "blank"}),
+        page_of(book, 8, **nothing | {"source": "text"}),
+        page_of(blotted(scans / "stained.pdf"), **nothing | {"status": "unreadable", "words": []}),
+        page_of(blotted(scans / "a.pdf"), confidence=0.65, words=hostile, text="梨園"),
+        *(page_of(scans / f"{name}.pdf", confidence=0.9) for name in ("locked", "shut")),
+        page_of(blotted(scans / "changed.pdf"), confidence=0.9),
+        page_of(blotted(scans / "gone.pdf"), confidence=0.85) | {"path": f"{scans.as_posix()}/{HOSTILE_NAME}"},
+        *(page_of(save(scans / f"empty-{n}.pdf", b""), None, **failed, error="the file is empty") for n in range(2)),
+        page_of(blotted(scans / "odd.pdf"), **failed, error=HOSTILE),
+    ]
+    blotted(scans / "changed.pdf", 2)
+    out = folder / "new folder/report.html"
+    table = write_table(folder / "pages", rows)
+    done = run_script(SCRIPT, table, "--out", out, "--limit", 11, "--password", "locked-key")
+    return SimpleNamespace(path=out, done=done)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page(offline=True)
+
+
+@pytest.fixture
+def page(tab, report):
+    """The report, freshly opened. It may fetch nothing and raise nothing."""
+    surprises = []
+    tab.on("request", lambda request: surprises.append(request.url) if request.url != report.path.as_uri() else None)
+    tab.on("console", lambda message: surprises.append(message.text))
+    tab.on("pageerror", lambda error: surprises.append(error))
+    tab.mouse.move(0, 0)
+    tab.goto(report.path.as_uri())
+    yield tab
+    assert surprises == []
+
+
+def card(page, heading):
+    return page.locator("article").filter(has=page.locator("h3", has_text=heading))
+
+
+def test_the_command_prints_totals_and_names_missing_pictures(report):
+    assert re.findall(r"^(\D+?) +([\d.]+)$", report.done.stdout.split("\n\n")[0], re.MULTILINE) == [
+        ("Files", "10"),
+        ("Pages", "15"),
+        ("Read by OCR", "11"),
+        ("Text layer", "1"),
+        ("Blank", "1"),
+        ("Skipped", "0"),
+        ("Unreadable", "1"),
+        ("Errors", "3"),
+        ("Mean confidence", "0.782"),
+    ]
+    assert report.done.stderr.count("No picture of") == 3
+    assert "locked-key" not in report.path.read_text(encoding="utf-8") + report.done.stdout + report.done.stderr
+
+
+def test_overview_and_order(page):
+    bars = dict(text.split()[::-1] for text in page.locator(".bars div").all_inner_texts())
+    expected = {"0.60": "1", "0.65": "1", "0.70": "4", "0.85": "1", "0.90": "3", "0.95": "1"}
+    assert bars == dict.fromkeys(["0.50", "0.55", "0.75", "0.80"], "0") | expected
+    cells = [text.split("\n")[0] for text in page.locator("td").all_inner_texts()]
+    assert cells == ["the file is empty", "2", "2", HOSTILE, "1", "1"]
+    assert page.locator("h3").all_inner_texts() == [
+        "stained.pdf page 1",
+        "shelf/book.pdf page 1",
+        "a.pdf page 1",
+        *(f"shelf/book.pdf page {number}" for number in range(2, 6)),
+        *(f"{name} page 1" for name in (HOSTILE_NAME, "changed.pdf", "locked.pdf", "shut.pdf")),
+    ]
+    for name, cause in (HOSTILE_NAME, "is gone"), ("changed.pdf", "has changed"), ("shut.pdf", "is locked"):
+        assert cause in card(page, name).locator("header").inner_text()
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 500)") == [True] * 8
+
+
+def test_names_and_text_stay_text(page):
+    assert card(page, re.compile("^a.pdf")).locator(".text").inner_text() == f"{HOSTILE} </p>&amp; 梨園"
+    assert (page.title(), page.locator("script").count()) == ("OCR review", 1)
+
+
+def test_boxes_are_coloured_by_score_and_pointing_marks_both_ways(page):
+    book = card(page, "book.pdf page 1")
+    boxes, words = book.locator("figure i"), book.locator(".text span")
+    colours = boxes.evaluate_all("boxes => boxes.map(box => getComputedStyle(box).outlineColor)")
+    assert [colours.index(colour) for colour in colours] == [0, 0, 2, 0, 4]
+    for pointed, other, index in (words, boxes, 2), (boxes, words, 4):
+        pointed.nth(index).hover()
+        outlines = other.evaluate_all("all => all.map(each => getComputedStyle(each).outline.includes('solid 3px'))")
+        assert outlines == [place == index for place in range(5)]
+    assert book.locator("output").inner_text() == "poor scored 0.790"
+
+
+def test_pages_are_turned_upright_with_their_boxes_on_the_ink(page):
+    for turn, corner in enumerate([(0, 0), (1, 0), (1, 1), (0, 1)]):
+        figure = card(page, f"book.pdf page {2 + turn}").locator("figure")
+        data = base64.b64decode(figure.locator("img").get_attribute("src").split(",")[1])
+        picture = Image.open(io.BytesIO(data)).convert("L")
+        left, top, right, bottom = picture.point(lambda shade: shade < 128).getbbox()
+        assert (round(left / picture.width), round(top / picture.height)) == corner
+        image, box = figure.locator("img").bounding_box(), figure.locator("i").bounding_box()
+        drawn = box["x"] - image["x"], box["y"] - image["y"], box["width"], box["height"]
+        scale = image["width"] / picture.width
+        assert drawn == pytest.approx([scale * side for side in (left, top, right - left, bottom - top)], abs=5)
+
+
+def test_the_keyboard_filters_and_walks_pages_and_words(page):
+    def after(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+        return page.locator("article:focus h3").all_inner_texts() + page.locator("span.marked").all_inner_texts()
+
+    assert after("j", "j", "j", "k") == ["shelf/book.pdf page 1"]
+    assert after("ArrowRight", "ArrowRight")[1] == "fine"
+    assert after("n")[1] == "doubtful"
+    assert after("n", "n", "ArrowLeft")[1] == "good"
+    assert after("Escape", "/", *"LOCKed", "Enter") == ["locked.pdf page 1"]
+    assert page.locator("article:visible").count() == 1
+    assert page.locator("nav output").inner_text() == "1 of 11"
+    after("/", "Escape")
+    assert page.locator("article:visible").count() == 11
+
+
+def test_a_crowded_noisy_page_keeps_to_its_share_of_the_report(tmp_path):
+    row = page_of(blotted(tmp_path / "a.pdf"), words=words_of(["a newspaper's crowded column"] * 1000), name="a.pdf")
+    html = review.page_html(row, Image.effect_noise((1200, 1600), 90))
+    assert "data:image/webp" in html
+    assert 50 * len(html.encode()) < 19_500_000
+
+
+def test_rare_causes_are_counted_too():
+    html = review.errors_html([{"cause": "the file is empty", "errors": 3, "files": 3, "example": "a.pdf"}], total=10)
+    assert "Rarer causes<td>7" in html
+
+
+def test_a_table_without_rows(tmp_path):
+    done = run_script(SCRIPT, write_table(tmp_path / "pages [1]", []), "--out", tmp_path / "report.html")
+    assert done.stdout.endswith("report.html: 0\n")
+    assert "No page was read by OCR" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "arguments", [["pages"], ["pages", "--out", "scan.pdf"], ["--limit", "-1"], ["--limit", "1001"]]
+)
+def test_wrong_usage(arguments, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["main.py", *arguments])
+    with pytest.raises(SystemExit, match="2"):
+        review.parse_arguments()
+
+
+def test_the_script_alone_runs_its_demo(tmp_path):
+    done = run_script(shutil.copy(SCRIPT, tmp_path), cwd=tmp_path)
+    assert "unreadable  flooded.pdf, page 1" in done.stdout
+    assert (tmp_path / "ocr-review-sample.html").read_text(encoding="utf-8").count("<img") == 5
+
+
+def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
+    store, scan = fsspec.filesystem("s3", use_listings_cache=False), blotted(tmp_path / "a.pdf", 2)
+    store.pipe_file(f"{s3}/scans/a [1].pdf", scan.read_bytes())
+    rows = [page_of(scan, page) | {"path": f"{s3}/scans/a [1].pdf"} for page in (1, 2)]
+    store.put_file(write_table(tmp_path / "pages", rows) / "part-1.parquet", f"{s3}/pages/part-1.parquet")
+    run_script(SCRIPT, f"{s3}/pages", "--out", f"{s3}/report.html", "--remote", cluster)
+    assert store.cat_file(f"{s3}/report.html").count(b"data:image/webp") == 2
