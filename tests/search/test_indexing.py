@@ -1,0 +1,210 @@
+import os
+import shutil
+from contextlib import ExitStack
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from sail_pdf.search import main as search
+from support import OCR, run_script, save, scanned_pdf, typed_pdf
+
+
+@pytest.fixture
+def folder(tmp_path):
+    typed_pdf(tmp_path / "pdfs/harbour.pdf", "Pilots board at dawn.", "Fees are due monthly.", "Tugs cost extra.")
+    typed_pdf(tmp_path / "pdfs/old/garden.PDF", "Roses need pruning.")
+    return tmp_path / "pdfs"
+
+
+@pytest.fixture
+def index(tmp_path):
+    return tmp_path / "index"
+
+
+def contents(index):
+    """What a plain reader of the index sees."""
+    return sorted((row["doc"], row["page"], row["text"]) for row in pq.read_table(index / "chunks").to_pylist())
+
+
+def snapshot(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def is_on_disk(word, index):
+    files = [file for file in snapshot(index) if file.name not in ("index.json", "_lock")]
+    return any(word in str(pq.read_table(file).to_pylist()).lower() for file in files)
+
+
+def only_embed(monkeypatch, *texts):
+    embed = search.embed
+
+    def guarded(text, model):
+        assert text in texts
+        return embed(text, model)
+
+    monkeypatch.setattr(search, "embed", guarded)
+
+
+def test_the_chunks_are_plain_parquet(folder, index, cli):
+    assert "2 documents, 4 pages, 4 chunks" in cli("index", folder, "--index", index).out
+    query = "SELECT chunk_id, path, doc, page, chunk, text, typeof(embedding), len(embedding) FROM read_parquet(?)"
+    path = str(folder / "harbour.pdf")
+    row = (f"{path}:2:0", path, "harbour.pdf", 2, 0, "Fees are due monthly.", "FLOAT[]", 384)
+    assert row in duckdb.execute(query, [f"{index}/chunks/*.parquet"]).fetchall()
+
+
+def test_only_new_text_is_embedded(folder, index, cli, ask, monkeypatch):
+    monkeypatch.setattr(search, "PART_PAGES", 2)
+    monkeypatch.setattr(search, "SAVE_SECONDS", 0)
+    cli("index", folder, "--index", index)
+    before = snapshot(index / "chunks")
+    with monkeypatch.context() as patch:
+        patch.setattr(search, "read_text_layers", None)
+        assert "embedded: 0. Pages whose vectors were reused: 0." in cli("index", folder, "--index", index).out
+    assert snapshot(index / "chunks") == before
+
+    (folder / "old/garden.PDF").rename(folder / "roses.pdf")
+    typed_pdf(folder / "harbour.pdf", "Cranes lift boxes.", "Pilots board at dawn.")
+    with monkeypatch.context() as patch:
+        only_embed(patch, "Cranes lift boxes.")
+        out = cli("index", folder, "--index", index, "--prune", "--workers", 1).out
+    assert "embedded: 1. Pages whose vectors were reused: 2." in out
+    assert is_on_disk("pilot", index) and not any(is_on_disk(word, index) for word in ("tug", "fee", "garden"))
+
+    cli("index", folder, "--index", index.with_name("afresh"))
+    assert ask(index, "pilots and roses") == ask(index.with_name("afresh"), "pilots and roses")
+    assert contents(index) == contents(index.with_name("afresh"))
+
+
+def test_only_prune_removes_and_only_beneath_its_inputs(folder, index, cli, tmp_path):
+    other = typed_pdf(tmp_path / "pdfs-2/other.pdf", "Kept elsewhere.")
+    cli("index", folder, other, "--index", index)
+    other.unlink()
+    shutil.rmtree(folder / "old")
+    cli("index", folder, "--index", index)
+    assert is_on_disk("rose", index)
+    assert "pruned: 1." in cli("index", folder, "--index", index, "--prune").err
+    assert not is_on_disk("rose", index) and is_on_disk("elsewhere", index)
+    (folder / "harbour.pdf").unlink()
+    with pytest.raises(search.Refusal, match="no PDF"):
+        cli("index", folder, "--index", index, "--prune")
+    assert is_on_disk("pilot", index)
+
+
+def test_a_pages_table_is_kept_current_and_pruned(index, cli, pages_table, tmp_path):
+    pages = pages_table(tmp_path / "pages", {"/a.pdf": ["Apples.", "Pears."], "/b.pdf": ["Plums.", None]})
+    second = pages_table(tmp_path / "second", {"/c.pdf": ["Figs."]})
+    assert "/b.pdf, page 2: no text" in cli("index", pages, second, "--index", index).err
+    pages_table(pages, {"/a.pdf": ["Quinces."]})
+    cli("index", pages, "--index", index)
+    assert contents(index) == [("a.pdf", 1, "Quinces."), ("b.pdf", 1, "Plums."), ("c.pdf", 1, "Figs.")]
+    cli("index", pages, "--index", index, "--prune")
+    assert contents(index) == [("a.pdf", 1, "Quinces."), ("c.pdf", 1, "Figs.")]
+    pq.write_table(pq.read_table(pages).slice(0, 0), pages / "pages.parquet")
+    with pytest.raises(search.Refusal, match="no rows"):
+        cli("index", pages, "--index", index, "--prune")
+    assert len(contents(index)) == 2
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"path": ["/a"], "text": ["x"]}, "no column page"),
+        ({"path": ["/a", "/a"], "page": [1, 1], "text": ["x", "y"]}, "2 with path /a and page 1"),
+        ({"path": ["/a"], "page": ["iv"], "text": ["x"]}, "a page number"),
+    ],
+)
+def test_a_table_that_would_lose_text_is_refused(index, cli, tmp_path, columns, message):
+    pq.write_table(pa.table(columns), tmp_path / "pages.parquet")
+    with pytest.raises(search.Refusal, match=message):
+        cli("index", tmp_path / "pages.parquet", "--index", index)
+    assert not index.exists()
+
+
+def test_what_cannot_be_searched_is_named_on_every_run(folder, index, cli):
+    typed_pdf(folder / "gaps.pdf", "", "", "Some text.", "")
+    typed_pdf(folder / "locked.pdf", "Secret plans.", password="sesame")
+    save(folder / "fake.pdf", b"<html>")
+    for _ in range(2):
+        err = cli("index", folder, "--index", index).err
+        assert "gaps.pdf, page 1-2, 4: no text" in err and "Pages without text: 3. Files that failed: 2." in err
+        assert "locked.pdf: the file is locked" in err and "fake.pdf: the file is empty, cut off, damaged or" in err
+        assert f"uv run {OCR} {folder} --out pages" in err
+    assert "locked.pdf" not in cli("index", folder, "--index", index, "--password=no", "--password=sesame").err
+    cli("index", folder, "--index", index)
+    assert is_on_disk("secret plans", index) and not is_on_disk("sesame", index)
+
+
+def test_a_long_document_is_read_across_reopenings(folder, monkeypatch):
+    monkeypatch.setattr(search, "OPEN_PAGES", 2)
+    pages = list(search.read_text_layers(str(folder / "harbour.pdf"), []))
+    assert [(page["page"], page["text"][:4]) for page in pages] == [(1, "Pilo"), (2, "Fees"), (3, "Tugs")]
+
+
+def test_a_scan_is_found_through_ocr_and_stays_found(index, cli, ask, tmp_path):
+    scans = tmp_path / "scans"
+    scan = scanned_pdf(scans / "waiver.pdf", "A master who refuses a pilot must sign the waiver.")
+    typed_pdf(scans / "typed.pdf", "Roses need pruning.")
+    assert "waiver.pdf, page 1: no text" in cli("index", scans, "--index", index).err
+    run_script(OCR, scans, "--out", tmp_path / "pages")
+    assert "embedded: 1. Pages whose vectors were reused: 1." in cli("index", tmp_path / "pages", "--index", index).out
+    assert "no text" not in cli("index", scans, "--index", index).err
+    hit = ask(index, "Who signs the waiver?")[0]
+    assert (hit["path"], hit["page"]) == (str(scan), 1) and "refuses a pilot" in hit["text"]
+
+    typed_pdf(scan, "Typed up since.")
+    cli("index", scans, "--index", index)
+    assert ("waiver.pdf", 1, "Typed up since.") in contents(index) and not is_on_disk("refuses", index)
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "index.json", "chunks/part.parquet"])
+def test_another_folder_is_refused_and_untouched(folder, index, cli, name):
+    save(index / name, b"{}")
+    with pytest.raises(search.Refusal, match="not a search index"):
+        cli("index", folder, "--index", index)
+    assert snapshot(index) == {index / name: b"{}"}
+
+
+def test_a_second_writer_is_refused(folder, index, cli):
+    with ExitStack() as cleanup:
+        search.IndexWriter(str(index), None, cleanup)
+        with pytest.raises(search.Refusal, match="another run is writing"):
+            cli("index", folder, "--index", index)
+
+
+@pytest.mark.parametrize("writes_that_succeed", [2, 4])  # before a part's last file, and before the manifest
+def test_a_failed_save_leaves_the_old_answers(folder, index, cli, ask, monkeypatch, writes_that_succeed):
+    cli("index", folder, "--index", index)
+    before = ask(index, "pilots")
+    typed_pdf(folder / "harbour.pdf", "Cranes lift boxes.")
+    fsyncs = [os.fsync] * writes_that_succeed
+
+    def fsync(file):
+        if not fsyncs:
+            raise OSError("No space left on device")
+        fsyncs.pop()(file)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(os, "fsync", fsync)
+        cli("index", folder, "--index", index)
+    assert ask(index, "pilots") == before
+    cli("index", folder, "--index", index)
+    assert contents(index) == [("garden.PDF", 1, "Roses need pruning."), ("harbour.pdf", 1, "Cranes lift boxes.")]
+    assert len(snapshot(index)) == 5  # one part of each table, the manifest and the lock
+
+
+def test_a_query_starts_again_if_its_parts_are_replaced(folder, index, cli, ask, run_here, monkeypatch, capsys):
+    cli("index", folder, "--index", index)
+    typed_pdf(folder / "cranes.pdf", "Cranes lift boxes.")
+    chunks_of = search.Searcher.chunks_of
+
+    def write_meanwhile(searcher, pages):
+        monkeypatch.undo()
+        run_here("index", folder, "--index", index)
+        capsys.readouterr()
+        return chunks_of(searcher, pages)
+
+    monkeypatch.setattr(search.Searcher, "chunks_of", write_meanwhile)
+    assert ask(index, "cranes")[0]["file"] == "cranes.pdf"

@@ -1,0 +1,146 @@
+import json
+import shutil
+
+import bm25s
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+from sail_pdf.search import main as search
+
+FILLER = " ".join(f"The committee met on day {n} and discussed the garden." for n in range(30))
+HOSTILE = "O'Brien said \"100%\" \\n {k} :k ${x} '); DROP VIEW pages; -- \x1b[2J\x9b31m\x07 zebra"
+DOCUMENTS = {f"/company/{name}": pages for name, pages in search.DEMO_DOCUMENTS.items()} | {
+    "/invoices/2024/march.pdf": [
+        "Invoice INV-2024-0042 for consulting.",
+        "Invoice INV-2024-0043 for consulting, order 0042.",
+        "Invoice INV-0042-2024 for consulting.",
+    ],
+    "/letters/report [final].pdf": [f"{FILLER} Zoë Müller signed the lease. {FILLER}", "", HOSTILE],
+    "/letters/日本.pdf": ["月末までに請求書を送ってください。", "京都の天気は晴れです。"],
+    "/twins/b\x1b[2J.pdf": ["Walruses eat clams.", "Walruses eat clams."],
+    "/twins/a.pdf": ["Walruses eat clams."],
+}
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory, run_here, pages_table):
+    folder = tmp_path_factory.mktemp("query")
+    run_here("index", pages_table(folder / "pages", DOCUMENTS), "--index", folder / "index [1] 100% #2")
+    return folder / "index [1] 100% #2"
+
+
+def places(hits):
+    return [(hit["file"], hit["page"]) for hit in hits]
+
+
+def scores(hits):
+    return {(hit["path"], hit["page"]): hit["score"] for hit in hits}
+
+
+@pytest.mark.parametrize(
+    ("question", "place", "words"),
+    [
+        ("how many vacation weeks do employees get", ("onboarding-guide.pdf", 2), "paid leave"),
+        ("which marine mammals feed on shellfish", ("a.pdf", 1), "Walruses"),
+        ("INV-2024-0042", ("march.pdf", 1), "INV-2024-0042"),
+        ("zoe muller", ("report [final].pdf", 1), "Zoë Müller"),
+        ("請求書", ("日本.pdf", 1), "請求書"),
+        (HOSTILE, ("report [final].pdf", 3), HOSTILE),
+    ],
+)
+def test_the_first_hit_is_the_right_page_and_chunk(index, ask, question, place, words):
+    hits = ask(index, question)
+    assert places(hits)[0] == place and words in hits[0]["text"] and hits[0]["question"] == question
+    assert [hit["rank"] for hit in hits] == [1, 2, 3, 4, 5] and len(set(places(hits))) == 5
+    assert list(hits[0]) == ["question", "rank", "score", "path", "file", "page", "chunk_id", "text"]
+
+
+def test_each_mode_scores_as_its_reference_does(index, ask, model):
+    pages = {(path, n): text for path, texts in DOCUMENTS.items() for n, text in enumerate(texts, 1) if text}
+    question = "When is the payment for an invoice refunded by the bank?"
+
+    reference = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
+    reference.index([[term for term, _, _ in search.find_terms(text)] for text in pages.values()], show_progress=False)
+    bm25 = reference.get_scores(["payment", "invoic", "refund", "bank"])
+    chunks = pq.read_table(index / "chunks").to_pylist()
+    vector = search.embed(question, model)
+    cosine = np.array([max(vector @ c["embedding"] for c in chunks if (c["path"], c["page"]) == p) for p in pages])
+    fused = (bm25 - bm25.mean()) / bm25.std() + (cosine - cosine.mean()) / cosine.std()
+
+    for mode, expected in {"keyword": bm25, "vector": cosine, "hybrid": fused}.items():
+        hits = ask(index, question, "-k", 100, "--mode", mode)
+        wanted = {page: score for page, score in zip(pages, expected, strict=True) if score}
+        assert scores(hits) == pytest.approx(wanted, abs=1e-4)
+        assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
+
+
+@pytest.mark.parametrize("mode", search.SCORES)
+def test_ties_go_by_path_and_page(index, ask, mode):
+    assert places(ask(index, "walruses", "-k", 2, "--mode", mode)) == [("a.pdf", 1), ("b\x1b[2J.pdf", 1)]
+
+
+def test_path_narrows_the_search(index, ask):
+    def files(pattern):
+        return {hit["file"] for hit in ask(index, "invoice", "-k", 50, "--path", pattern)}
+
+    assert files("invoices") == files("/invoices/*/m*.pdf") == {"march.pdf"}
+    assert files("*-re*.pdf") == {"incident-report.pdf", "data-retention.pdf"}
+    assert files("report [final].pdf") == {"report [final].pdf"}
+    assert files("a.pdf") == {"a.pdf"}
+    with pytest.raises(search.Refusal, match="matches --path"):
+        files("' OR 1=1 --")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_of_questions_is_read_as_windows_saves_it(tmp_path, encoding):
+    (tmp_path / "q.txt").write_text("Zoë Müller\r\n\r\n  Who’s late? \r\n", encoding=encoding, newline="")
+    assert search.read_questions(tmp_path / "q.txt") == ["Zoë Müller", "Who’s late?"]
+
+
+def test_many_questions_get_the_hits_of_each_alone(index, ask, tmp_path, monkeypatch):
+    questions = ["late payment", "%", "zoe muller", "late payment"]
+    (tmp_path / "q.txt").write_text("\n".join(questions))
+    alone = [hit for question in questions for hit in ask(index, question)]
+    assert len(alone) == 20 and ask(index, "--questions", tmp_path / "q.txt") == alone
+    monkeypatch.setattr(search, "SCORES_PER_PASS", 60)
+    assert ask(index, "--questions", tmp_path / "q.txt") == alone
+
+
+def test_documents_cannot_command_the_terminal(index, cli):
+    for format_option in ([], ["--json"]):
+        out = cli("query", "zebra walruses", "--index", index, "--mode", "keyword", *format_option).out
+        assert "[2J.pdf" in out and "31m" in out and not set(out) & set("\x1b\x9b\x07")
+
+
+def test_words_that_are_nowhere_find_nothing_by_keyword(index, cli):
+    assert "No page has" in cli("query", "xylophone", "--index", index, "--mode", "keyword").out
+    assert cli("query", "%", "--index", index, "--mode", "keyword", "--json").out == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([" "], "question is empty"),
+        ([], "give a QUESTION"),
+        (["a", "-k0"], "-k must"),
+        (["a", "--questions=q"], "both"),
+    ],
+)
+def test_wrong_usage(index, cli, capsys, arguments, message):
+    with pytest.raises(SystemExit) as stop:
+        cli("query", "--index", index, *arguments)
+    assert stop.value.code == 2 and message in capsys.readouterr().err
+
+
+def test_a_missing_damaged_or_newer_index_is_refused(index, ask, tmp_path):
+    with pytest.raises(search.Refusal, match="there is no index"):
+        ask(tmp_path / "index", "fee")
+    copy = shutil.copytree(index, tmp_path / "index")
+    assert ask(copy, "fee") == ask(index, "fee")
+    next((copy / "terms").iterdir()).unlink()
+    with pytest.raises(search.Refusal, match="is missing"):
+        ask(copy, "fee")
+    (copy / "index.json").write_text(json.dumps({"sail_pdf_index": 2}))
+    with pytest.raises(search.Refusal, match="has format 2"):
+        ask(copy, "fee")

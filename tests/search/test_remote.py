@@ -1,0 +1,77 @@
+from contextlib import ExitStack
+
+import pyarrow.parquet as pq
+import pytest
+import s3fs
+
+from sail_pdf.search import main as search
+from support import save, typed_pdf
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, pages in search.DEMO_DOCUMENTS.items():
+        typed_pdf(tmp_path / "pdfs" / name, *pages[:1], *pages[-1:])
+    typed_pdf(tmp_path / "pdfs/März's [1] 100%.pdf", "A customer complained.", "")
+    save(tmp_path / "pdfs/fake.pdf", b"<html>")
+    return tmp_path / "pdfs"
+
+
+@pytest.mark.parametrize("server", ["cluster", "apache_spark"])
+def test_a_server_gives_the_hits_of_embedded_sail(server, request, folder, tmp_path, cli, ask):
+    remote = ["--remote", request.getfixturevalue(server)]
+    here, there = tmp_path / "here", tmp_path / "there"
+    cli("index", folder, "--index", here)
+    cli("index", folder, "--index", there, *remote)
+    (folder / "billing-policy.pdf").rename(folder / "billing.pdf")
+    assert cli("index", folder, "--index", there, "--prune", *remote).out == (
+        cli("index", folder, "--index", here, "--prune").out
+    )
+    for mode in search.SCORES:
+        expected = ask(here, search.DEMO_QUESTION, "--mode", mode, "--path", "pdfs")
+        found = ask(there, search.DEMO_QUESTION, "--mode", mode, "--path", "pdfs", *remote)
+        assert expected and found == [hit | {"score": pytest.approx(hit["score"], abs=1e-4)} for hit in expected]
+
+
+def test_a_cluster_indexes_pdfs_and_a_table_with_everything_on_s3(cluster, s3, folder, tmp_path, cli, ask, pages_table):
+    fs, options = s3fs.S3FileSystem(use_listings_cache=False), ["--remote", cluster]
+    index = f"{s3}/index [1] 100%"
+    pages_table(folder.with_name("pages"), {"/scans/zoo.pdf": ["Walruses eat clams."]})
+    for file in tmp_path.glob("*/*"):
+        fs.pipe_file(f"{s3}/{file.parent.name}/{file.name}", file.read_bytes())
+    cli("index", f"{s3}/pdfs", f"{s3}/pages", "--index", index, *options)
+    assert ask(index, "walrus", *options)[0]["path"] == "/scans/zoo.pdf"
+    assert ask(index, "complained", *options)[0]["path"] == f"{s3}/pdfs/März's [1] 100%.pdf"
+
+    fs.rm_file(f"{s3}/pdfs/billing-policy.pdf")
+    fs.pipe_file(f"{s3}/pdfs/data-retention.pdf", typed_pdf(tmp_path / "new.pdf", "Keep nothing.").read_bytes())
+    out = cli("index", f"{s3}/pdfs", "--index", index, "--prune", *options).out
+    assert "embedded: 1. Pages whose vectors were reused: 0." in out
+    hits = ask(index, "keep nothing, invoice, backups", "--mode", "keyword", *options)
+    assert hits[0]["text"] == "Keep nothing." and not any("nvoice" in h["text"] or "Backups" in h["text"] for h in hits)
+
+
+def test_on_s3_an_earlier_writer_gives_way_to_a_later_one(s3):
+    with ExitStack() as cleanup:
+        first, second = (search.IndexWriter(f"{s3}/index", None, cleanup) for _ in range(2))
+        with pytest.raises(search.Refusal, match="another run has begun"):
+            first.commit([], [])
+        second.commit([], [])
+
+
+def test_a_task_that_is_retried_leaves_no_duplicates(cluster, tmp_path, cli, monkeypatch):
+    pdf = typed_pdf(tmp_path / "ships.pdf", *(f"Ship {n}." for n in range(1, 13)))
+    embed, failed = search.embed, tmp_path / "failed"
+
+    def fail_once(text, model):
+        if text == "Ship 9." and not failed.exists():
+            failed.touch()
+            raise ConnectionError("the worker was lost")
+        return embed(text, model)
+
+    monkeypatch.setattr(search, "embed", fail_once)
+    monkeypatch.setattr(search, "SAVE_SECONDS", 0)
+    out = cli("index", pdf, "--index", tmp_path / "index", "--remote", cluster, "--workers", 1).out
+    assert failed.exists() and "embedded: 12." in out
+    assert sorted(pq.read_table(tmp_path / "index/chunks")["page"].to_pylist()) == list(range(1, 13))
+    assert pq.read_table(tmp_path / "index/terms").num_rows == 24
