@@ -16,7 +16,7 @@ EXAMPLES = ROOT / "multimodal"
 OCR = EXAMPLES / "ocr-scanned-pdfs" / "main.py"
 
 
-def new_pdf(size="A5"):
+def new_pdf(size=(420, 595)):
     pdf = FPDF(unit="pt", format=size)
     pdf.set_font("helvetica", size=14)
     return pdf
@@ -87,3 +87,14 @@ def wait_for(condition, seconds=180):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
+
+
+def hasty_ocr(folder, **constants):
+    """The OCR script with other constants, by default saving each second, so that a test need not wait."""
+    constants = {"SAVE_SECONDS": 1} | constants
+    program = f"from sail_pdf.ocr import main\nvars(main).update({constants!r})\nmain.main()\n"
+    return save(folder / "hasty.py", program.encode())
+
+
+def pages_read(done):
+    return int(done.stderr.partition("Pages read: ")[2].partition(".")[0].replace(",", ""))

@@ -81,6 +81,7 @@ from tqdm import tqdm
 
 __all__ = ["main"]
 
+SAMPLES = Path(__file__).resolve().with_name("samples")
 FORMAT_VERSION = 1
 MIN_SCORE = 0.5  # lines that score less are mostly noise
 MAX_PIXELS = 36e6  # a broadsheet at 300 dpi: 108 MB, whatever size the page claims
@@ -193,6 +194,7 @@ def list_pdfs(inputs: Sequence[str], exclude: Sequence[str] = ()) -> list[Record
     """The `path`, `file`, `size` and `modified` of each PDF that the files, folders, globs and URLs name."""
     files: dict[str, Record] = {}
     others: Counter[str] = Counter()
+    exclude = [glob.replace(os.sep, "/").removeprefix("./").rstrip("/") for glob in exclude]
     for given in map(absolute, inputs):
         fs = filesystem(given)
         # A name such as "report [final].pdf" is a glob only if no such file exists.
@@ -204,13 +206,14 @@ def list_pdfs(inputs: Sequence[str], exclude: Sequence[str] = ()) -> list[Record
                 continue
             for _, _, entries in fs.walk(match, detail=True, on_error=lambda error: say(f"Not searched: {error}")):
                 found |= {entry["name"]: entry for entry in entries.values()}
+        found = {name: info for name, info in found.items() if info["type"] == "file" or info.get("islink")}  # no pipes
         pdfs = {name: info for name, info in found.items() if name.lower().endswith(".pdf") or name == given}
         others.update(posixpath.splitext(name)[1].lower() or "without extension" for name in found.keys() - pdfs)
         if not pdfs:
             raise Refusal(f"no PDF in {given}" if matches else f"{given} does not exist and matches nothing")
         for name, info in pdfs.items():
             path = (fs.unstrip_protocol(name) if "://" in given else name).encode(errors="backslashreplace").decode()
-            if any(path == glob or fnmatch(path, glob) or fnmatch(path, f"*/{glob}") for glob in exclude):
+            if any(f"/{glob}/" in f"/{path}/" or fnmatch(f"/{path}/", f"*/{glob}/*") for glob in exclude):
                 continue
             with suppress(OSError):  # a link has the size and time of its target, if it has one
                 info = fs.info(Path(name).resolve()) if info.get("islink") else info
@@ -472,11 +475,13 @@ class Page:
                 pdfium_c.FPDFPage_CloseAnnot(field)
         return list(filter(None, values))
 
-    def render(self, pixels: float, forms: bool = True) -> np.ndarray:
+    def scale(self, pixels: float) -> float:
         scale = math.sqrt(min(pixels, MAX_PIXELS) / (self.width * self.height))
-        scale = min(scale, MAX_SIDE / max(self.width, self.height))
+        return min(scale, MAX_SIDE / max(self.width, self.height)) * (1 - 1e-9)  # sides are rounded up
+
+    def render(self, pixels: float, forms: bool = True) -> np.ndarray:
         options = {"rev_byteorder": True, "may_draw_forms": forms, "draw_annots": forms}
-        with pdfium_for(self.place), closing(self.page.render(scale, **options)) as bitmap:
+        with pdfium_for(self.place), closing(self.page.render(self.scale(pixels), **options)) as bitmap:
             return bitmap.to_numpy()[..., :3].copy()
 
     def room_for_letters(self) -> float:
@@ -531,7 +536,8 @@ class Pdf:
     def load(self, source: Any, size: int) -> pdfium.PdfDocument:
         def cut_off() -> bool:
             self.file.seek(max(0, size - 65_536))
-            return b"%%EOF" not in self.file.read()
+            tail = self.file.read()
+            return tail.rfind(b"%%EOF") <= tail.rfind(b" obj")  # a file may have several ends, but one must be last
 
         for password in [None, *self.passwords]:
             try:
@@ -846,7 +852,8 @@ class PagesTable:
         parts = self.parts(since)
         if not parts or (remote and self.local) or has_magic(self.url):  # the engine cannot reach the folder
             empty = TABLE.empty_table().select(columns)
-            return spark.createDataFrame(pa.concat_tables([empty, *(self.read(part, columns) for part in parts)]))
+            rows = pa.concat_tables([empty, *(self.read(part, columns) for part in parts)])
+            return spark.createDataFrame(rows, from_arrow_schema(rows.schema))
         return spark.read.parquet(*(parts if since else [f"{self.url}/"])).select(*columns)
 
 
@@ -1125,10 +1132,9 @@ def parse_arguments() -> argparse.Namespace:
     add_engine_arguments(parser)
     options = parser.parse_intermixed_args()
     if not options.inputs:
-        samples = Path(__file__).resolve().with_name("samples")
-        if not samples.is_dir():
+        if not SAMPLES.is_dir():
             parser.error("the samples do not lie beside this script: give an INPUT and --out")
-        options.inputs, options.truth = [str(samples)], options.truth or samples
+        options.inputs, options.truth = [str(SAMPLES)], options.truth or SAMPLES
     elif not options.out:
         parser.error("--out is needed: the folder for the pages table")
     if options.text and options.text == options.truth:

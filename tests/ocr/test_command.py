@@ -1,0 +1,177 @@
+"""The OCR script as its users meet it: inputs, reports, scores and mistakes."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections import Counter
+
+import pyarrow.dataset
+import pytest
+
+from sail_pdf.ocr import main as ocr
+from support import OCR, command, rows_of, run_script, save, scanned_pdf, typed_pdf
+
+ODD_NAME = "報告 [final] 100% #2 it's.PDF"
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("archive")
+    pdfs = folder / "pdfs"
+    whole = typed_pdf(pdfs / "2023" / "report.pdf", "Old report", "", "Last page").read_bytes()
+    typed_pdf(pdfs / "2024" / "report.pdf", "New report")
+    typed_pdf(pdfs / ODD_NAME, "Odd name")
+    scanned_pdf(pdfs / "scan.pdf", "Scanned letter")
+    typed_pdf(pdfs / "flag.pdf", "Opened by flag", password="sesame-flag")
+    typed_pdf(pdfs / "variable.pdf", "Opened by variable", password="sesame-variable")
+    typed_pdf(pdfs / "locked.pdf", "Stays shut", password="other")
+    save(pdfs / "empty.pdf", b"")
+    save(pdfs / "cut.pdf", whole[: len(whole) // 2])
+    save(pdfs / "html.pdf", b"<html></html>")
+    save(pdfs / "notes.docx", b"")
+    arguments = ["--text", folder / "text", "--password", "wrong", "--password", "sesame-flag"]
+    done = run_script(OCR, pdfs, "--out", folder / "pages", *arguments, env={"SAIL_PDF_PASSWORD": "sesame-variable"})
+    return folder, done
+
+
+def test_every_page_and_every_broken_file_has_a_row(archive):
+    folder, _ = archive
+    rows = [
+        (r["file"], r["page"], r["status"], r["source"], r["text"] or r["error"]) for r in rows_of(folder / "pages")
+    ]
+    assert rows == [
+        ("report.pdf", 1, "ok", "text", "Old report"),
+        ("report.pdf", 2, "blank", None, None),
+        ("report.pdf", 3, "ok", "text", "Last page"),
+        ("report.pdf", 1, "ok", "text", "New report"),
+        ("cut.pdf", None, "error", None, "the file is cut off: its end is missing"),
+        ("empty.pdf", None, "error", None, "the file is empty"),
+        ("flag.pdf", 1, "ok", "text", "Opened by flag"),
+        ("html.pdf", None, "error", None, "the file is not a PDF"),
+        ("locked.pdf", None, "error", None, "the file is locked: no password given opens it"),
+        ("scan.pdf", 1, "ok", "ocr", "Scanned letter"),
+        ("variable.pdf", 1, "ok", "text", "Opened by variable"),
+        (ODD_NAME, 1, "ok", "text", "Odd name"),
+    ]
+
+
+def test_the_columns_are_the_documented_ones(archive):
+    assert " ".join(pyarrow.dataset.dataset(archive[0] / "pages").schema.names) == (
+        "path file page status source lines confidence text error width height rotation words reader "
+        "size modified sha256 page_count"
+    )
+
+
+def test_the_run_ends_with_counts_and_errors(archive):
+    _, done = archive
+    lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
+    assert {"error 4", "ok ocr 1", "ok text 6", "blank 1", "empty.pdf the file is empty"} <= set(lines)
+    assert "1 .docx" in done.stderr
+
+
+def test_passwords_are_neither_printed_nor_stored(archive):
+    folder, done = archive
+    assert "sesame" not in f"{done.stdout} {done.stderr} {rows_of(folder / 'pages')}"
+    assert "sesame" not in (folder / "pages" / "_pages.json").read_text()
+
+
+def test_text_files_mirror_the_folders(archive):
+    text = archive[0] / "text"
+    assert (text / "2023" / "report.txt").read_text() == "Old report\f\fLast page"
+    assert (text / "2024" / "report.txt").read_text() == "New report"
+
+
+def test_text_names_never_collide():
+    files = [{"path": path} for path in ("/in/a.pdf", "/in/a.PDF", "/in/sub/a.pdf")]
+    assert list(ocr.text_names(files, []).values()) == ["a.txt", "a_.txt", "sub/a.txt"]
+
+
+def test_inputs_are_files_folders_globs_and_urls(archive):
+    def names(*inputs, exclude=()):
+        return [file["path"].removeprefix(f"{pdfs}/") for file in ocr.list_pdfs(list(map(str, inputs)), exclude)]
+
+    pdfs = archive[0] / "pdfs"
+    assert names(pdfs / ODD_NAME) == names((pdfs / ODD_NAME).as_uri()) == [ODD_NAME]
+    assert names(pdfs / "20*") == names(pdfs / "**" / "rep*.pdf") == ["2023/report.pdf", "2024/report.pdf"]
+    assert names(pdfs / "2023", pdfs / "2023" / "report.pdf") == ["2023/report.pdf"]
+    assert names(pdfs / "20*", exclude=["2023"]) == names(pdfs / "20*", exclude=["*3/*.pdf"]) == ["2024/report.pdf"]
+    assert ODD_NAME not in names(pdfs, exclude=[ODD_NAME])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="makes links, and names that other systems refuse")
+def test_links_and_strange_names(tmp_path):
+    pdfs = tmp_path / "pdfs"
+    typed_pdf(pdfs / os.fsdecode(b"latin-\xe9.pdf"), "Unreachable")
+    (pdfs / "link.pdf").symlink_to(typed_pdf(tmp_path / "target.pdf", "Linked"))
+    (pdfs / "gone\x1b[2J.pdf").symlink_to(tmp_path / "nowhere.pdf")
+    (pdfs / "loop").symlink_to(pdfs)
+    os.mkfifo(pdfs / "pipe.pdf")
+    done = run_script(OCR, pdfs, "--out", tmp_path / "pages [1]")
+    assert [row["text"] or row["error"] for row in rows_of(tmp_path / "pages [1]")] == [
+        "the file is gone since it was listed",
+        "the file's name is not UTF-8: rename it",
+        "Linked",
+    ]
+    assert r"gone\x1b[2J.pdf" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "cause"),
+    [
+        (["missing", "--out", "pages"], 1, "does not exist"),
+        (["*.pdf", "--out", "pages"], 1, "matches nothing"),
+        ([".", "--out", "pages"], 1, "no PDF in"),
+        (["."], 2, "--out is needed"),
+        (["--workers", "0"], 2, "whole number"),
+        ([".", "--out", "pages", "--text", "t", "--truth", "t"], 2, "overwrite"),
+    ],
+)
+def test_mistakes_are_named_and_leave_nothing(tmp_path, arguments, code, cause):
+    assert cause in run_script(OCR, *arguments, code=code, cwd=tmp_path).stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_scores_are_right_however_the_truth_was_saved(tmp_path):
+    truth = "“Crème” brûlée – CAFÉ\nfor two\fone two three four\fabcd 港の門\f"
+    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    for encoding in encodings:
+        typed_pdf(tmp_path / f"{encoding}.pdf", '"Crème" brûlée - café for  two', "two one three four", "abcd", "")
+        saved = truth.replace("港の門", "x y z") if encoding == "cp1252" else truth
+        (tmp_path / f"{encoding}.txt").write_text(saved, encoding=encoding, newline="\r\n")
+    printed = run_script(OCR, tmp_path, "--out", tmp_path / "pages", "--truth", tmp_path).stdout
+    table = [line.split() for line in printed.split("\n\n")[0].splitlines()[1:]]
+    assert Counter(" ".join(row[1:]) for row in table) == {
+        "1 ok 1 0.000 0.000 1.000": 4,
+        "2 ok 1 0.333 0.000 1.000": 4,  # six edits in 18 characters
+        "3 ok 1 0.500 0.500 0.250": 3,
+        "3 ok 1 0.600 0.600 0.250": 1,
+        "4 blank 0 0.000 0.000": 4,
+    }
+    assert "Worst page: cp1252.pdf, page 3" in printed
+    assert "ok 12 0.286 0.750" in " ".join(printed.split())
+
+
+def test_one_long_file_keeps_every_worker_busy_on_both_sides_of_the_sheet():
+    spans = ocr.deal({"a.pdf": list(range(1, 61))}, workers=2)["pages"].to_pylist()
+    fronts = [sum(page % 2 for span in spans[worker::2] for page in span) for worker in range(2)]
+    assert sum(fronts) == 30
+    assert min(fronts) >= 10
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs an affinity mask")
+def test_workers_default_to_the_cores_allowed():
+    program = "from sail_pdf.ocr.main import usable_cores; print(usable_cores())"
+    one_core = {min(os.sched_getaffinity(0))}
+    printed = subprocess.check_output(command("-c", program), preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert printed == b"1\n"
+
+
+def test_the_script_works_when_copied_alone(tmp_path):
+    shutil.copy(OCR, tmp_path)
+    scanned_pdf(tmp_path / "scan.pdf", "Read by a copy")
+    arguments = ["uv", "run", "main.py", "scan.pdf", "--out", "pages"]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "Using the plain reader" in done.stderr
+    assert [(row["text"], row["reader"]) for row in rows_of(tmp_path / "pages")] == [("Read by a copy", "plain 1")]
