@@ -99,6 +99,7 @@ SCORES_PER_PASS = 2_000_000  # questions times pages; the engine holds that many
 FORMAT_VERSION = 1  # goes up when the tables, the terms or the chunks change
 OPEN_PAGES = 500  # PDFium keeps all it has parsed, so a long document is reopened after this many
 SAVE_SECONDS = 15  # the most work that a kill can cost
+ATTEMPTS = 3  # at a job that loses a task
 PART_PAGES = 4096  # a query pays for each part, and a change rewrites a whole one
 
 # Left out of a question's terms, unless it has no others or they are in capitals, like IT and WHO.
@@ -408,7 +409,7 @@ def find_terms(text: str, *, is_question: bool = False) -> Iterator[tuple[str, i
             yield stem(fold(text[start:end])), start, end
         # A code also counts as a whole, or INV-2024-17 would be no different from INV-17-2024.
         if len(words) > 1 and any(map(str.isdigit, match[0])):
-            yield fold("".join(match.captures("word"))), *match.span()
+            yield fold("".join(match.captures("word"))), match.start(), match.end()
         for (start, _), (_, end) in itertools.pairwise(characters):
             yield fold(text[start:end].replace("\n", "")), start, end
         # Single characters are stored only for the sake of one-character words.
@@ -771,18 +772,10 @@ class IndexWriter(Index):
             raise Refusal(f"another run has begun writing to {self.url}, so this one stops")
         self.publish(parts)
 
-    def stage(self, spark: SparkSession, batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> DataFrame:
-        """Write rows and read them back: Sail has no cache, and runs a UDF again wherever its result is used."""
-        url, count = f"{self.url}/_staging/{self.writer}-{uuid.uuid4().hex}.parquet", 0
-        if "://" not in url:
-            Path(url).parent.mkdir(exist_ok=True)
-        with self.fs.open(url, "wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
-            for batch in batches:
-                writer.write_batch(batch, row_group_size=1024)
-                count += len(batch)
-        staged = read_parquet(spark, [url], schema)
-        self.check_visible(staged, count)
-        return staged
+    def staging_file(self) -> str:
+        if "://" not in self.url:
+            Path(self.url, "_staging").mkdir(exist_ok=True)
+        return f"{self.url}/_staging/{self.writer}-{uuid.uuid4().hex}.parquet"
 
     def clear_staging(self, writer: str) -> None:
         for name in self.names("_staging"):
@@ -828,40 +821,65 @@ ANTI JOIN incoming new ON new.path = old.path AND new.page <=> old.page
 """
 
 
-def stream_batches(rows: DataFrame, schema: pa.Schema, progress: Progress | None = None) -> Iterator[pa.RecordBatch]:
-    """Like toLocalIterator, without turning every number of every vector into a Python object."""
-    frame: Any = rows
-    client = frame.sparkSession.client
-    for table in client.to_table_as_iterator(frame._plan.to_proto(client), {}):
-        if isinstance(table, pa.Table):
-            yield from table.cast(schema).to_batches()
-            if progress is not None:
-                progress.update(len(table))
+def stream_batches(remaining: Callable[[], DataFrame], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    """Like toLocalIterator, without a Python object for every number of every vector. Rows may come twice."""
+    for attempts_left in reversed(range(ATTEMPTS)):
+        frame: Any = remaining()
+        client = frame.sparkSession.client
+        try:
+            for table in client.to_table_as_iterator(frame._plan.to_proto(client), {}):
+                yield from table.cast(schema).to_batches() if isinstance(table, pa.Table) else []
+            return
+        except PySparkException as error:
+            # A Sail cluster gives up on retrying a task that has already sent rows.
+            if not attempts_left or "a different attempt" not in str(error):
+                raise
+
+
+def stage(rows: DataFrame, index: IndexWriter, unit: str) -> DataFrame:
+    """Write rows and read them back: Sail has no cache, and runs a UDF again wherever its result is used."""
+    url, schema, count = index.staging_file(), to_arrow_schema(rows.schema), 0
+    with (
+        index.fs.open(url, "wb") as file,
+        pq.ParquetWriter(file, schema, compression="zstd") as writer,
+        Progress(unit) as progress,
+    ):
+        for batch in stream_batches(lambda: rows, schema):
+            writer.write_batch(batch, row_group_size=1024)
+            progress.update(len(batch))
+            count += len(batch)
+    staged = read_parquet(rows.sparkSession, [url], schema)
+    index.check_visible(staged, count)
+    return staged
 
 
 def index_pages(spark: SparkSession, incoming: DataFrame, index: IndexWriter, workers: int) -> Counter[str]:
     """Bring the index up to date with some documents' pages, saving as it goes."""
     incoming.createOrReplaceTempView("incoming")
     lost = [row.page_id for row in spark.sql(LOST_PAGES).collect()]
-    changed = spark.sql(CHANGED_PAGES)
-    schema = to_arrow_schema(changed.schema)
-    changed = index.stage(spark, stream_batches(changed, schema), schema)
+    changed = stage(spark.sql(CHANGED_PAGES), index, "pages changed")
     total, reused = changed.agg(F.count("*"), F.count("stored")).collect()[0]
+    has_text: dict[tuple[str, int | None], bool] = {}  # of the pages received so far
 
-    unsaved: dict[int, pa.RecordBatch] = {}  # by page, since a task that the engine retries repeats its rows
-    with_text, saved_at = set(), time.monotonic()
+    def remaining() -> DataFrame:
+        received = spark.createDataFrame(list(has_text), "path string, page int")
+        pages = changed.join(received, ["path", "page"], "anti") if has_text else changed
+        return embed_pages(pages.repartition(workers), index.model)
+
+    unsaved, saved_at = [], time.monotonic()
     with Progress("pages indexed", total) as progress:
-        for batch in stream_batches(embed_pages(changed.repartition(workers), index.model), EMBEDDED, progress):
-            for row, page_id in enumerate(batch["page_id"].to_pylist()):
-                unsaved[page_id] = batch.slice(row, 1)
-                if len(batch["chunks"][row]):
-                    with_text.add(page_id)
+        for batch in stream_batches(remaining, EMBEDDED):
+            for row, key in enumerate(zip(batch["path"].to_pylist(), batch["page"].to_pylist(), strict=True)):
+                if key not in has_text:
+                    has_text[key] = len(batch["chunks"][row]) > 0
+                    unsaved.append(batch.slice(row, 1))
+                    progress.update()
             if time.monotonic() - saved_at > SAVE_SECONDS or len(unsaved) >= PART_PAGES:
-                index.commit(list(unsaved.values()), lost)
-                unsaved, saved_at = {}, time.monotonic()
-    index.commit(list(unsaved.values()), lost, merge=True)
+                index.commit(unsaved, lost)
+                unsaved, saved_at = [], time.monotonic()
+    index.commit(unsaved, lost, merge=True)
     index.create_views(spark)
-    return Counter(embedded=len(with_text) - reused, reused=reused)
+    return Counter(embedded=sum(has_text.values()) - reused, reused=reused)
 
 
 def unread_pages(
@@ -870,9 +888,7 @@ def unread_pages(
     """The pages of the PDFs that are new or changed."""
     listed = pa.Table.from_pylist(files, pa.schema(map(READ.field, ["path", "size", "modified"])))
     spark.createDataFrame(listed).createOrReplaceTempView("files")
-    pages = read_files(spark.sql(UNREAD_FILES).repartition(workers), passwords)
-    with Progress("pages read") as progress:
-        return index.stage(spark, stream_batches(pages, READ, progress), READ)
+    return stage(read_files(spark.sql(UNREAD_FILES).repartition(workers), passwords), index, "pages read")
 
 
 def parquet_files(url: str) -> list[str]:
@@ -1003,7 +1019,7 @@ class Searcher:
         terms = [question_terms(question) if mode != "vector" else set() for question in questions]
         vectors = [embed(question, self.index.model) for question in questions] if mode != "keyword" else []
         spark.table("terms").where(F.col("term").isin("", *set().union(*terms))).createOrReplaceTempView("wanted_terms")
-        idf = dict(spark.sql(TERM_WEIGHTS, {"pages": self.pages}).collect())
+        idf = {row.term: row.idf for row in spark.sql(TERM_WEIGHTS, {"pages": self.pages}).collect()}
         spark.createDataFrame(
             [(n, term, idf[term]) for n, wanted in enumerate(terms) for term in sorted(wanted & idf.keys())],
             "question int, term string, idf double",
@@ -1048,6 +1064,7 @@ class Searcher:
 
 def in_scope(path: str, pattern: str) -> bool:
     """Whether a glob or a plain name matches the end of a path, or of a folder above it."""
+    pattern = absolute(pattern) if pattern.startswith(("./", "../", "~")) else pattern
     path, pattern = f"/{Path(path).as_posix()}/", Path(pattern).as_posix().strip("/")
     return f"/{pattern}/" in path or fnmatch(path, f"*/{pattern}/*")
 
@@ -1160,11 +1177,11 @@ def query_command(options: argparse.Namespace, cleanup: ExitStack) -> None:
 
 
 def index_command(options: argparse.Namespace, cleanup: ExitStack) -> tuple[SparkSession, Index]:
-    tables = {url: files for url in map(absolute, options.inputs) if (files := parquet_files(url))}
+    tables = {url: parts for url in map(absolute, options.inputs) if (parts := parquet_files(url))}
     pdf_inputs = [given for given in options.inputs if absolute(given) not in tables]
     files = list_pdfs(pdf_inputs) if pdf_inputs else []
     spark = start_spark(options.remote, cleanup)
-    table_pages = {url: pages_of_table(spark, url, parts) for url, parts in tables.items()}
+    table_pages = {url: pages_of_table(spark, url, tables[url]) for url in tables}
     index = IndexWriter(options.index, options.model, cleanup)
     index.create_views(spark)
 
