@@ -41,6 +41,7 @@ import textwrap
 import threading
 import types
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
@@ -70,7 +71,7 @@ SUMMED_COLUMNS = ["path", "page", "status", "source", "confidence", "error"]
 COLUMNS = [*SUMMED_COLUMNS, "text", "width", "height", "rotation", "words", "size", "modified", "sha256"]
 CHANGED = "the file has changed since it was read: run the OCR again"
 PICTURE_PIXELS = 2e6  # book type is sharp, and a newspaper legible
-MAX_SIDE = 16_000  # pixels; WebP allows no more
+MAX_SIDE = 16_000  # pixels; a till roll must stay within what browsers show
 PAGE_BYTES = 370_000  # for a page's words and picture together, so that the default 50 pages stay under 20 MB
 LEAST_PICTURE_BYTES = 50_000  # however many words crowd the page
 MOST_PAGES = 1_000  # a browser opens no more than some hundred MB of HTML
@@ -282,32 +283,39 @@ class StoredPages:
 
     def __init__(self, location: str, remote: bool) -> None:
         self.url = absolute(location)
-        fs, marker = filesystem(self.url), f"{self.url}/_pages.json"
-        if not fs.isdir(self.url):
+        self.fs, marker = filesystem(self.url), f"{self.url}/_pages.json"
+        if not self.fs.isdir(self.url):
             raise Refusal(f"{self.url} is not a folder: give the pages table that ocr-scanned-pdfs wrote")
+        # The engine would decode the words of every part to find a few files' rows, so note where each file's are.
+        self.parts_of: dict[str, set[str]] = defaultdict(set)
         try:
-            if fs.exists(marker) and json.loads(fs.cat_file(marker))["format"] > FORMAT_VERSION:
+            if self.fs.exists(marker) and json.loads(self.fs.cat_file(marker))["format"] > FORMAT_VERSION:
                 raise Refusal(f"{self.url} has a newer format than this script reads: update this script")
-            self.dataset = ds.dataset(self.url.split("://")[-1], filesystem=fs)
+            self.dataset = ds.dataset(self.url.split("://")[-1], filesystem=self.fs)
+            if missing := [column for column in COLUMNS if column not in self.dataset.schema.names]:
+                raise Refusal(f"{self.url} is not a pages table: it lacks the columns {', '.join(missing)}")
+            for rows, part in self.dataset.scanner(["path"]).scan_batches():
+                for path in rows["path"].unique().to_pylist():
+                    self.parts_of[path].add(part.path)
         except (ValueError, LookupError, TypeError) as error:
             raise Refusal(f"{self.url} is not a pages table, or is damaged: {error}") from None
-        if missing := [column for column in COLUMNS if column not in self.dataset.schema.names]:
-            raise Refusal(f"{self.url} is not a pages table: it lacks the columns {', '.join(missing)}")
         # A server elsewhere does not see this disk, and the engine takes brackets in a path for a pattern.
         self.through_client = (remote and "://" not in self.url) or has_magic(self.url)
 
     def frame(self, spark: SparkSession, columns: Sequence[str], **among: Sequence[Any]) -> DataFrame:
-        """These columns, of the rows whose values are among those given. The bounds let readers skip parts."""
+        """These columns, of the rows whose values are among those given."""
+        parts = sorted({part for path in among.get("path", []) for part in self.parts_of[path]})
         if self.through_client:
             condition = ds.scalar(True)
             for name, values in among.items():
-                field = ds.field(name)
-                condition &= (field >= min(values)) & (field <= max(values)) & field.isin(values)
-            found = self.dataset.to_table(list(columns), condition)
+                condition &= ds.field(name).isin(values)
+            dataset = ds.dataset(parts, filesystem=self.fs) if parts else self.dataset
+            found = dataset.to_table(list(columns), condition)
             return spark.createDataFrame(found, from_arrow_schema(found.schema))
-        rows = spark.read.parquet(f"{self.url}/")
+        urls = [self.fs.unstrip_protocol(part) if "://" in self.url else part for part in parts]
+        rows = spark.read.parquet(*urls or [f"{self.url}/"])
         for name, values in among.items():
-            rows = rows.where(rows[name].between(min(values), max(values)) & rows[name].isin(list(values)))
+            rows = rows.where(rows[name].isin(list(values)))
         return rows.select(*columns)
 
 
@@ -348,8 +356,8 @@ def words_html(page: Record) -> str:
 def picture_url(picture: Image.Image, most_bytes: int) -> str:
     """The picture as a data URL, made smaller until it fits."""
     while True:
-        picture.save(encoded := io.BytesIO(), "WEBP", quality=50, method=1)
-        url = "data:image/webp;base64," + base64.b64encode(encoded.getvalue()).decode()
+        picture.save(encoded := io.BytesIO(), "JPEG", quality=55, optimize=True)
+        url = "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
         if len(url) <= most_bytes:
             return url
         shrink = 0.95 * math.sqrt(most_bytes / len(url))
@@ -383,7 +391,7 @@ def render(document: pdfium.PdfDocument, page: Record) -> Image.Image:
         width, height = sheet.get_size()
         scale = min(math.sqrt(PICTURE_PIXELS / (width * height)), MAX_SIDE / max(width, height))
         with closing(sheet.render(scale=scale, rotation=page["rotation"] or 0)) as bitmap:
-            return bitmap.to_pil().copy()
+            return bitmap.to_pil().convert("RGB")
 
 
 # The UDF
@@ -415,15 +423,16 @@ def open_document(source: Record, passwords: Sequence[str], opened: ExitStack) -
 def pictures(pages: list[Record], passwords: Sequence[str]) -> Iterator[Image.Image | str]:
     """For each of one file's pages, its picture or the reason why there is none."""
     with ExitStack() as opened:
-        document = None
+        try:
+            document = open_document(pages[0], passwords, opened)
+        except (Refusal, OSError, pdfium.PdfiumError) as error:
+            yield from [str(error)] * len(pages)
+            return
         for page in pages:
             try:
-                document = open_document(page, passwords, opened) if document is None else document
                 yield render(document, page)
             except pdfium.PdfiumError as error:
                 yield f"the page is damaged: {error}"
-            except (Refusal, OSError) as error:
-                yield str(error)
 
 
 def draw_pages(pages: DataFrame, passwords: Sequence[str]) -> DataFrame:
@@ -473,18 +482,16 @@ WORST = """
 
 def review_table(spark: SparkSession, table: StoredPages, options: argparse.Namespace) -> Review:
     """The words are most of a table, so they are read only for the pages that are shown."""
-    pages = table.frame(spark, SUMMED_COLUMNS)
-    folder = shared_folder(filter(None, pages.selectExpr("min(path)", "max(path)").collect()[0]))
-    pages.selectExpr("*", f"substr(path, {len(folder) + 1}) AS name").createOrReplaceTempView("pages")
+    name = f"substr(path, {len(shared_folder(table.parts_of)) + 1}) AS name"
+    table.frame(spark, SUMMED_COLUMNS).selectExpr("*", name).createOrReplaceTempView("pages")
     totals = spark.sql(TOTALS).collect()[0].asDict()
     histogram = {row.bar: row.pages for row in spark.sql(HISTOGRAM, args={"bars": BARS}).collect()}
-    errors = spark.sql(ERRORS).limit(CAUSES_LISTED).toArrow().to_pylist()
-    chosen = spark.sql(WORST).limit(options.limit).toArrow()
-    worst = {(row["path"], row["page"]): row for row in chosen.to_pylist()}
+    errors = [row.asDict() for row in spark.sql(ERRORS).limit(CAUSES_LISTED).collect()]
+    worst = {(row.path, row.page): row.asDict() for row in spark.sql(WORST).limit(options.limit).collect()}
     if worst:
         paths, numbers = zip(*worst, strict=True)
-        pages = table.frame(spark, COLUMNS, path=paths, page=numbers)
-        pages = pages.join(spark.createDataFrame(chosen.select(["path", "page", "name"])), ["path", "page"])
+        chosen = spark.createDataFrame(pa.Table.from_pylist(list(worst.values())).select(["path", "page", "name"]))
+        pages = table.frame(spark, COLUMNS, path=paths, page=numbers).join(chosen, ["path", "page"])
         with Progress("pages", len(worst)) as progress:
             for row in draw_pages(pages.repartition(options.workers), options.password).toLocalIterator():
                 worst[row.path, row.page] |= row.asDict()
@@ -669,7 +676,8 @@ again, and the smith has promised one by Friday. Two ladders were left out in th
 
 def draw_smudged(path: Path, smudge: float) -> Record:
     """Save a page with a stain of this strength. Returns a row for it, with made-up scores that fall with the blur."""
-    picture, font, words = Image.new("RGB", (1200, 660), "#faf6ec"), ImageFont.load_default(34), []
+    picture, font = Image.new("RGB", (1200, 660), "#faf6ec"), ImageFont.load_default(34)
+    words: list[Record] = []
     for number, line in enumerate(textwrap.wrap(SAMPLE_TEXT, 62), 1):
         x, y = 90, 25 + 62 * number
         for text in line.split():

@@ -28,7 +28,6 @@ To change what is done to a PDF, replace `add_text`.
 """
 
 import argparse
-import copy
 import hashlib
 import io
 import itertools
@@ -45,7 +44,7 @@ import threading
 import types
 import uuid
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
@@ -89,6 +88,7 @@ GRID = 10_000  # steps along a page's longer side: positions are short, and as e
 # a finished copy from a stale one, and both from a file that is not ours to replace. The 1 is the stamp's format.
 STAMP = b"%sail-pdf-searchable 1 "
 
+OPAQUE = {"/ca": 1, "/BM": "/Normal", "/SMask": "/None"}  # the settings under which paint hides what is beneath
 TEXT_OPERATORS = {"Tj", "TJ", "'", '"'}
 NEW_LINE_OPERATORS = {"BT", "Td", "TD", "Tm", "T*", "'", '"'}
 
@@ -289,32 +289,39 @@ class StoredPages:
 
     def __init__(self, location: str, remote: bool) -> None:
         self.url = absolute(location)
-        fs, marker = filesystem(self.url), f"{self.url}/_pages.json"
-        if not fs.isdir(self.url):
+        self.fs, marker = filesystem(self.url), f"{self.url}/_pages.json"
+        if not self.fs.isdir(self.url):
             raise Refusal(f"{self.url} is not a folder: give the pages table that ocr-scanned-pdfs wrote")
+        # The engine would decode the words of every part to find a few files' rows, so note where each file's are.
+        self.parts_of: dict[str, set[str]] = defaultdict(set)
         try:
-            if fs.exists(marker) and json.loads(fs.cat_file(marker))["format"] > FORMAT_VERSION:
+            if self.fs.exists(marker) and json.loads(self.fs.cat_file(marker))["format"] > FORMAT_VERSION:
                 raise Refusal(f"{self.url} has a newer format than this script reads: update this script")
-            self.dataset = ds.dataset(self.url.split("://")[-1], filesystem=fs)
+            self.dataset = ds.dataset(self.url.split("://")[-1], filesystem=self.fs)
+            if missing := [column for column in COLUMNS if column not in self.dataset.schema.names]:
+                raise Refusal(f"{self.url} is not a pages table: it lacks the columns {', '.join(missing)}")
+            for rows, part in self.dataset.scanner(["path"]).scan_batches():
+                for path in rows["path"].unique().to_pylist():
+                    self.parts_of[path].add(part.path)
         except (ValueError, LookupError, TypeError) as error:
             raise Refusal(f"{self.url} is not a pages table, or is damaged: {error}") from None
-        if missing := [column for column in COLUMNS if column not in self.dataset.schema.names]:
-            raise Refusal(f"{self.url} is not a pages table: it lacks the columns {', '.join(missing)}")
         # A server elsewhere does not see this disk, and the engine takes brackets in a path for a pattern.
         self.through_client = (remote and "://" not in self.url) or has_magic(self.url)
 
     def frame(self, spark: SparkSession, columns: Sequence[str], **among: Sequence[Any]) -> DataFrame:
-        """These columns, of the rows whose values are among those given. The bounds let readers skip parts."""
+        """These columns, of the rows whose values are among those given."""
+        parts = sorted({part for path in among.get("path", []) for part in self.parts_of[path]})
         if self.through_client:
             condition = ds.scalar(True)
             for name, values in among.items():
-                field = ds.field(name)
-                condition &= (field >= min(values)) & (field <= max(values)) & field.isin(values)
-            found = self.dataset.to_table(list(columns), condition)
+                condition &= ds.field(name).isin(values)
+            dataset = ds.dataset(parts, filesystem=self.fs) if parts else self.dataset
+            found = dataset.to_table(list(columns), condition)
             return spark.createDataFrame(found, from_arrow_schema(found.schema))
-        rows = spark.read.parquet(f"{self.url}/")
+        urls = [self.fs.unstrip_protocol(part) if "://" in self.url else part for part in parts]
+        rows = spark.read.parquet(*urls or [f"{self.url}/"])
         for name, values in among.items():
-            rows = rows.where(rows[name].between(min(values), max(values)) & rows[name].isin(list(values)))
+            rows = rows.where(rows[name].isin(list(values)))
         return rows.select(*columns)
 
 
@@ -331,7 +338,7 @@ class Graphics(NamedTuple):
     matrix: Matrix = Matrix()
 
 
-def follow_graphics(instructions: list[Any], resources: Dictionary, state: Graphics) -> Iterator[Graphics]:
+def follow_graphics(instructions: list[Any], resources: Any, state: Graphics) -> Iterator[Graphics]:
     """The state in which each instruction runs."""
     saved = []
     for operands, operator in instructions:
@@ -348,7 +355,7 @@ def follow_graphics(instructions: list[Any], resources: Dictionary, state: Graph
                 settings = resources.get("/ExtGState", {}).get(name, {})
                 if "/ca" in settings:
                     state = state._replace(transparent=settings["/ca"] == 0)
-                if settings.get("/ca", 1) < 1 or settings.get("/BM", "/Normal") != "/Normal" or "/SMask" in settings:
+                if any(settings.get(key, plain) != plain for key, plain in OPAQUE.items()):
                     state = state._replace(opaque=False)
             case ("W" | "W*", _) | ("BDC", [Name.OC, _]):
                 state = state._replace(opaque=False)
@@ -363,13 +370,13 @@ def covers(picture: Any, state: Graphics, sheet: Rectangle) -> bool:
     a, b, c, d, _, _ = state.matrix.shorthand
     square = a == d == 0 or b == c == 0
     inset = Rectangle(sheet.llx + 1, sheet.lly + 1, sheet.urx - 1, sheet.ury - 1)
-    return state.opaque and square and inset <= state.matrix.transform(Rectangle(0, 0, 1, 1))
+    return state.opaque and square and inset.width > 0 and inset <= state.matrix.transform(Rectangle(0, 0, 1, 1))
 
 
 def without_hidden_text(
     pdf: pikepdf.Pdf,
     content: Any,
-    resources: Dictionary,
+    resources: Any,
     start: Graphics,
     sheet: Rectangle,
     parents: tuple[Any, ...] = (),
@@ -398,7 +405,7 @@ def without_hidden_text(
         elif operator == "Do" and (drawn := resources.get("/XObject", {}).get(operands[0])) is not None:
             covered = covered or covers(drawn, state, sheet)
             if drawn.get("/Subtype") == "/Form" and drawn.objgen not in parents:
-                inner = own_copy(drawn.get("/Resources", resources))
+                inner = own_copy(pdf, drawn.get("/Resources", resources))
                 inside = state._replace(opaque=False)
                 cleaned = without_hidden_text(pdf, drawn, inner, inside, sheet, (*parents, drawn.objgen))
                 if cleaned is not None:
@@ -412,15 +419,19 @@ def without_hidden_text(
     return pikepdf.unparse_content_stream(kept[::-1]) if changed else None
 
 
-def own_copy(resources: Any) -> Dictionary:
-    """Pages share resources and forms, and what changes for one must not change for the others."""
-    return Dictionary({kind: copy.copy(entries) for kind, entries in resources.items() if entries is not None})
+def own_copy(pdf: pikepdf.Pdf, resources: Any) -> Dictionary:
+    """Pages share resources, and what is added for one must not reach the others."""
+    for kind, entries in list(resources.items()):
+        if isinstance(entries, Dictionary) and not entries.is_indirect:
+            resources[kind] = pdf.make_indirect(entries)  # or each page would repeat a whole book's list of pictures
+    return Dictionary({kind: entries for kind, entries in resources.items() if entries is not None})
 
 
 def add_resource(resources: Dictionary, kind: str, resource: Any) -> Name:
-    name = Name(f"/Ocr{resource.objgen[0]}")
-    resources[kind] = Dictionary({**resources.get(kind, {}), str(name): resource})
-    return name
+    entries = dict(resources.get(kind, {}).items())
+    name = next(f"/Ocr{number}" for number in itertools.count() if f"/Ocr{number}" not in entries)
+    resources[kind] = Dictionary(entries | {name: resource})
+    return Name(name)
 
 
 def deflated(pdf: pikepdf.Pdf, data: bytes, **entries: Any) -> pikepdf.Stream:
@@ -601,8 +612,9 @@ def add_text(pdf: pikepdf.Pdf, scans: pa.StructArray) -> None:
     sheets = list(pdf.pages)
     for number in scans.field("page").to_pylist():
         page = sheets[number - 1]
-        page.Resources = own_copy(page.obj.get("/Resources", {}))
-        cleaned = without_hidden_text(pdf, page, page.Resources, Graphics(), Rectangle(page.cropbox))
+        page.Resources = own_copy(pdf, page.obj.get("/Resources", {}))
+        sheet = Matrix().transform(Rectangle(*map(float, page.mediabox)))  # whichever two corners it names
+        cleaned = without_hidden_text(pdf, page, page.Resources, Graphics(), sheet)
         if cleaned is not None:
             page.Contents = deflated(pdf, cleaned)
 
@@ -654,7 +666,7 @@ def stamp_of(path: str) -> str | None:
 
 
 def write_copy(file: Record, pages: pa.ListScalar, passwords: Sequence[str]) -> tuple[str, list[str]]:
-    """Returns whether the copy was `written` or `kept`, and what the user should know about it."""
+    """Returns whether the copy was `written`, `kept` or `unwritten`, and what the user should know about it."""
     path, target = file["path"], file["target"]
     if file["error"]:
         raise Refusal(f"it was not read: {file['error']}")
@@ -680,7 +692,11 @@ def write_copy(file: Record, pages: pa.ListScalar, passwords: Sequence[str]) -> 
             raise Refusal("the file is damaged: not all its pages can be copied")
         if len(scans):
             add_text(pdf, scans)
-        write_whole(target, original if as_it_is else stamped(pdf, file["fingerprint"]))
+        data = original if as_it_is else stamped(pdf, file["fingerprint"])
+    try:
+        write_whole(target, data)
+    except OSError as error:
+        return "unwritten", [f"cannot write {target}: {error.strerror or error}"]
     notes = ["the file is signed, and the signature no longer holds in the copy"] if signed and not as_it_is else []
     return "written", notes + [f"{unread:,} of its pages have not been read, and got no text"] * bool(unread)
 
@@ -689,7 +705,7 @@ def write_copy(file: Record, pages: pa.ListScalar, passwords: Sequence[str]) -> 
 
 
 def write_copies(files: DataFrame, passwords: Sequence[str]) -> DataFrame:
-    """For each file: the `result`, which is written, kept or skipped, and a `note`."""
+    """For each file: a `result`, which is `skipped` if the file is at fault, and a `note`."""
 
     def udf(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
@@ -741,7 +757,8 @@ def mirror(paths: Sequence[str], root: str | None, out: str) -> dict[str, str]:
 
 
 def rounds_of(page_counts: dict[str, int]) -> Iterator[list[str]]:
-    paths, pages = [], 0
+    paths: list[str] = []
+    pages = 0
     for path in sorted(page_counts):
         if paths and pages + page_counts[path] > ROUND_PAGES:
             yield paths
@@ -827,6 +844,8 @@ def run(options: argparse.Namespace, cleanup: ExitStack) -> None:
             print(printable(f"{row['result'].capitalize()}: {row['path']}: {row['note']}"))
     counts = Counter(row["result"] for row in results)
     print(f"Copies written: {counts['written']:,}. Already done: {counts['kept']:,}. Skipped: {counts['skipped']:,}.")
+    if counts["unwritten"]:
+        raise Refusal(f"copies that could not be written: {counts['unwritten']:,}. The same command resumes.")
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -183,7 +183,7 @@ def test_the_keyboard_filters_and_walks_pages_and_words(page):
 def test_a_crowded_noisy_page_keeps_to_its_share_of_the_report(tmp_path):
     row = page_of(blotted(tmp_path / "a.pdf"), words=words_of(["a newspaper's crowded column"] * 1000), name="a.pdf")
     html = review.page_html(row, Image.effect_noise((1200, 1600), 90))
-    assert "data:image/webp" in html
+    assert "data:image/jpeg" in html
     assert 50 * len(html.encode()) < 19_500_000
 
 
@@ -219,4 +219,4 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     rows = [page_of(scan, page) | {"path": f"{s3}/scans/a [1].pdf"} for page in (1, 2)]
     store.put_file(write_table(tmp_path / "pages", rows) / "part-1.parquet", f"{s3}/pages/part-1.parquet")
     run_script(SCRIPT, f"{s3}/pages", "--out", f"{s3}/report.html", "--remote", cluster)
-    assert store.cat_file(f"{s3}/report.html").count(b"data:image/webp") == 2
+    assert store.cat_file(f"{s3}/report.html").count(b"data:image/jpeg") == 2

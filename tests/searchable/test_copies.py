@@ -208,6 +208,11 @@ def test_the_originals_folder_is_refused_as_out(tmp_path):
     assert snapshot(tmp_path) == before
 
 
+def test_an_out_that_cannot_be_written_fails_the_run(tmp_path):
+    table = write_table(tmp_path / "pages", [row_of(scan(tmp_path / "a.pdf"))])
+    assert "cannot write" in run_script(SCRIPT, table, "--out", tmp_path / "a.pdf/out", code=1).stdout
+
+
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
     def fail(_):
         assert (tmp_path / "a.pdf").read_bytes() == b"old"

@@ -31,6 +31,7 @@ def made_pdf(content=PICTURE, form=b"", pages=1, **entries):
         Form=pdf.make_stream(form, Subtype=Name.Form, BBox=[0, 0, 400, 400], Resources=Dictionary(Font=fonts)),
     )
     states = Dictionary(Clear=Dictionary(ca=0), Half=Dictionary(ca=0.5), Ink=Dictionary(BM=Name.Multiply))
+    states.Plain = Dictionary(ca=1.0, BM=Name.Normal, SMask=Name("/None"))
     shared = {"Resources": pdf.make_indirect(Dictionary(Font=fonts, XObject=drawn, ExtGState=states))}
     shared["Contents"] = pdf.make_stream(content)
     for _ in range(pages):
@@ -146,7 +147,7 @@ def show(text, before=""):
         (PICTURE + b"3 Tr /Form Do", show("stale")),
         (PICTURE + b"/Clear gs " + show("stale"), b""),
         (show("stale") + PICTURE, b""),
-        (b"/Form Do " + PICTURE, show("stale")),
+        (b"/Form Do /Plain gs " + PICTURE, show("stale")),
     ],
     ids=["invisible", "every operator", "in a form", "inherited", "transparent", "under the picture", "form under it"],
 )
@@ -180,6 +181,21 @@ def test_visible_text_stays(content):
     text = text_of(with_words(made_pdf(content), words_of())).replace(" ", "")
     assert "stamp" in text
     assert "stale" not in text
+
+
+@pytest.mark.parametrize("media", [[0, 0, 0, 0], [400, 400, 0, 0]])
+def test_an_odd_media_box_does_not_make_a_small_picture_cover_the_page(media):
+    pdf = made_pdf(show("stamp") + b"q 9 0 0 9 0 0 cm /Scan Do Q", MediaBox=media)
+    assert "stamp" in text_of(with_words(pdf, words_of()))
+
+
+def test_resources_that_a_whole_book_shares_are_not_repeated():
+    pdf = made_pdf(pages=20)
+    pictures = pdf.pages[0].Resources.XObject
+    pictures["/Shared"] = pictures.Scan
+    add_text(pdf, pa.array([{"page": number + 1, "text": "", "words": words_of()} for number in range(20)]))
+    pdf.save(saved := io.BytesIO())
+    assert saved.getvalue().count(b"/Shared") == 1
 
 
 def test_a_form_that_draws_itself_ends():
