@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # The detector sees the page shrunk until a small letter is this many pixels across.
 DETECTED_LETTER = 6.0
-FEWEST_PIXELS = 0.25e6
+FEWEST_PIXELS = 0.3e6
 MOST_PIXELS = 8e6
 TILE = 1024
 TILE_MARGIN = 32

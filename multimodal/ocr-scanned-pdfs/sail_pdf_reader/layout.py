@@ -1,4 +1,7 @@
-"""Boxes of text on an upright page, and what can be told from a box's neighbours."""
+"""Boxes of text on an upright page, and what their neighbours tell about them: gutters, paragraphs and rows.
+
+Distances are measured in heights of a line, so that nothing depends on the resolution.
+"""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -6,6 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from .models import CJK
+
+NARROWEST_GUTTER = 0.45
+# How far up and down a gap between words is followed.
+GUTTER_REACH = 14
+# A gap is a gutter if so many words start flush against it, where the start of a detected line counts as three.
+# Chance lines up a few ordinary spaces, so those need more than a gap that stands out in its line.
+FLUSH_WORDS_AT_WIDE_GAP = 5
+FLUSH_WORDS_AT_SPACE = 9
+# The narrowest columns of newspapers are about ten line heights wide.
+SHORTEST_PROSE = 7
 
 
 class Box(NamedTuple):
@@ -37,55 +50,56 @@ def edges(boxes: list[Box]) -> np.ndarray:
 def merge(boxes: list[Box]) -> Box:
     left, top, right, bottom = edges(boxes)
     words = tuple(word for box in boxes for word in box.words)
-    text = " ".join(box.text for box in boxes)
-    return Box(left.min(), top.mean(), right.max(), bottom.mean(), text, words)
+    return Box(left.min(), top.mean(), right.max(), bottom.mean(), " ".join(box.text for box in boxes), words)
 
 
-def is_gutter(before: Box, after: Box, words: np.ndarray) -> bool:
-    """Whether the gap between two words goes on through many lines, with words starting flush against it."""
-    left, top, right, bottom = words
-    size = after.height
-    near = np.flatnonzero((right > before.right - size) & (left < after.left + size))
-    distances = (top[near] + bottom[near]) / 2 - after.middle
+def follow_gap(start: float, end: float, size: float, words: list[tuple[float, float, int]]) -> int:
+    """Follow a gap past words (left, right, weight) until one closes it, and add up those flush with its end."""
     flush = 0
+    for left, right, weight in words:
+        if left < end and right > start:
+            start, end = (start, left) if left - start > end - right else (right, end)
+        if end - start < 0.8 * NARROWEST_GUTTER * size:
+            break
+        if abs(left - end) < 0.3 * size:
+            flush += weight
+    return flush
+
+
+def flush_words(before: Box, after: Box, word_edges: np.ndarray, weights: np.ndarray) -> int:
+    """How many words above and below start flush against the gap between two words."""
+    left, top, right, bottom = word_edges
+    size = after.height
+    is_near = (right > before.right - size) & (left < after.left + size)
+    counts, has_neighbour = [], False
     for sign in (1, -1):
-        edge = after.left
-        for index in near[np.argsort(sign * distances)][np.sort(sign * distances) > size / 2]:
-            if left[index] < edge - 0.3 * size and right[index] > edge - 0.45 * size:
-                break
-            if abs(left[index] - edge) <= 0.3 * size:
-                flush, edge = flush + 1, (edge + left[index]) / 2
-    return flush >= 5
+        distances = sign * ((top + bottom) / 2 - after.middle) / size
+        near = np.flatnonzero(is_near & (distances > 0.5) & (distances < GUTTER_REACH))
+        near = near[np.argsort(distances[near])]
+        words = list(zip(left[near], right[near], weights[near], strict=True))
+        counts.append(follow_gap(before.right, after.left, size, words))
+        has_neighbour |= counts[-1] > 0 and distances[near[0]] < 2
+    # A title may happen to have a space just above the gutter, but it stands apart from the columns.
+    return sum(counts) if has_neighbour or all(counts) else 0
 
 
 def split_at_gutters(lines: list[list[Box]]) -> list[Box]:
-    """A box for each line of words, or several where the line was detected across a gutter or between cells."""
-    words = edges([word for line in lines for word in line])
+    """A box for each line of words, or several where the line was detected across a gutter."""
+    word_edges = edges([word for line in lines for word in line])
+    weights = np.array([1 if index else 3 for line in lines for index in range(len(line))])
     pieces = []
     for line in lines:
         gaps = [after.left - before.right for before, after in pairwise(line)]
-        usual = float(np.quantile(gaps, 0.3)) if len(gaps) > 2 else 0.0
+        space = sorted(gaps)[len(gaps) // 3] if len(gaps) > 2 else 0.0
         start = 0
         for end, gap in enumerate(gaps, 1):
-            size = line[end].height
-            is_wide = gap > max(0.5 * size, 1.3 * usual)
-            if is_wide and is_gutter(line[end - 1], line[end], words):
+            needed = FLUSH_WORDS_AT_WIDE_GAP if gap > 1.3 * space else FLUSH_WORDS_AT_SPACE
+            is_wide = gap > NARROWEST_GUTTER * line[end].height
+            if is_wide and flush_words(line[end - 1], line[end], word_edges, weights) >= needed:
                 pieces.append(merge(line[start:end]))
                 start = end
         pieces.append(merge(line[start:]))
     return pieces
-
-
-def lines_below(boxes: list[Box]) -> list[int | None]:
-    """For each box, the next line of its paragraph, if there could be one."""
-    left, top, right, bottom = edges(boxes)
-    result: list[int | None] = []
-    for box in boxes:
-        overlap = np.minimum(right, box.right) - np.maximum(left, box.left)
-        is_near = (top + bottom > 2 * box.bottom) & (top < box.bottom + 1.8 * box.height)
-        near = np.flatnonzero(is_near & (overlap > 0.5 * np.minimum(right - left, box.width)))
-        result.append(int(near[np.argmin(top[near] + left[near] / 50)]) if len(near) else None)
-    return result
 
 
 def is_wordy(box: Box) -> bool:
@@ -95,32 +109,52 @@ def is_wordy(box: Box) -> bool:
 def runs_on(upper: Box, lower: Box) -> bool:
     """Whether a sentence seems to run from one line into the next, as it does not between the rows of a table."""
     size = upper.height
-    if upper.width < max(7 * size, 0.7 * lower.width) or not is_wordy(upper) or not 0.6 < lower.height / size < 1.6:
+    is_full = upper.width > max(SHORTEST_PROSE * size, 0.7 * lower.width)
+    if not is_full or not is_wordy(upper) or not 0.6 < lower.height / size < 1.6:
         return False
-    is_justified = abs(upper.left - lower.left) < size / 2 and abs(upper.right - lower.right) < size / 2
-    if CJK.search(upper.text):
-        return abs(upper.right - lower.right) < size or (upper.width > 12 * size and lower.width < upper.width)
-    return (lower.text[0].islower() and " " in upper.text) or (is_justified and upper.text.count(" ") >= 3)
+    left_shift, right_shift = abs(upper.left - lower.left) / size, abs(upper.right - lower.right) / size
+    if CJK.search(upper.text):  # no capitals to go by, but nearly always justified
+        return right_shift < 1 or upper.width > max(12 * size, lower.width)
+    is_justified = max(left_shift, right_shift) < 0.5 and upper.text.count(" ") >= 3
+    return is_justified or (lower.text[0].islower() and " " in upper.text)
 
 
 def find_prose(boxes: list[Box]) -> list[tuple[int, int]]:
     """The pairs of boxes that are successive lines of a paragraph."""
-    pairs = enumerate(lines_below(boxes))
-    return [(upper, lower) for upper, lower in pairs if lower is not None and runs_on(boxes[upper], boxes[lower])]
+    left, top, right, bottom = edges(boxes)
+    pairs = []
+    for upper, box in enumerate(boxes):
+        overlap = np.minimum(right, box.right) - np.maximum(left, box.left)
+        is_just_below = (top + bottom > 2 * box.bottom) & (top < box.bottom + 1.8 * box.height)
+        below = np.flatnonzero(is_just_below & (overlap > 0.5 * np.minimum(right - left, box.width)))
+        if len(below):
+            lower = int(min(below[top[below] < top[below].min() + box.height / 2], key=lambda index: left[index]))
+            if runs_on(box, boxes[lower]):
+                pairs.append((upper, lower))
+    return pairs
+
+
+def is_initial(box: Box, following: Box) -> bool:
+    """Whether a box is a capital, several lines high, that opens a paragraph."""
+    return len(box.text) == 1 and box.text.isupper() and box.height > 1.7 * following.height
+
+
+def misfit(last: Box, box: Box) -> float:
+    """How badly a box continues the row that ends with another. From 1 up, it does not."""
+    if last.right - box.left > max(box.height, 0.3 * min(box.width, last.width)):
+        return np.inf
+    if is_initial(last, box):
+        return abs(box.top - last.top) / (0.7 * box.height)
+    return abs(last.middle - box.middle) / (0.55 * max(box.height, last.height))
 
 
 def group_rows(boxes: list[Box]) -> list[list[Box]]:
     """Boxes in rows from top to bottom, each from left to right. A row may drift, as on a curled receipt."""
     rows: list[list[Box]] = []
     for box in sorted(boxes):
-        fitting = [
-            row
-            for row in rows
-            if abs(row[-1].middle - box.middle) < 0.55 * max(box.height, row[-1].height)
-            and row[-1].right - box.left < max(box.height, 0.3 * min(box.width, row[-1].width))
-        ]
-        if fitting:
-            min(fitting, key=lambda row: abs(row[-1].middle - box.middle)).append(box)
+        misfits = [misfit(row[-1], box) for row in rows]
+        if misfits and min(misfits) < 1:
+            rows[misfits.index(min(misfits))].append(box)
         else:
             rows.append([box])
-    return sorted(rows, key=lambda row: sum(box.middle for box in row) / len(row))
+    return sorted(rows, key=lambda row: max(row, key=lambda box: box.width).middle)

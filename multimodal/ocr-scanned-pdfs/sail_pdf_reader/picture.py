@@ -16,7 +16,9 @@ GOOD_LETTER = 13.0
 # How much darker than its surroundings a pixel of ink is, out of 255.
 INK_CONTRAST = 20
 # Fewer marks than this say little about the print.
-FEWEST_LETTERS = 5
+FEWEST_LETTERS = 10
+# In pixels: a square of this side holds several letters of small print.
+COMPANY_SQUARE = 32
 
 
 class Picture(NamedTuple):
@@ -36,15 +38,19 @@ def measure(rgb: np.ndarray) -> Picture:
 
 
 def letter_size(ink: np.ndarray) -> float:
-    """The lower quartile of the sizes of the marks that are shaped like letters: not specks, dots or rules."""
-    _, _, widths, heights, areas = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:].T
+    """The lower quartile of the sizes of the marks that look like letters: not specks, dots or rules."""
+    lefts, tops, widths, heights, areas = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:].T
     short, long = np.minimum(widths, heights), np.maximum(widths, heights)
     is_letter = (short >= 3) & (long >= 5) & (long < 6 * short) & (areas < 0.8 * widths * heights)
     is_letter &= long < max(ink.shape) / 8
-    if is_letter.sum() < FEWEST_LETTERS:
-        return 2 * GOOD_LETTER
     sizes = np.sqrt(widths * heights)[is_letter]
-    return float(np.quantile(sizes, 0.25, weights=sizes, method="inverted_cdf"))
+    # Small letters stand in company, which dust does not.
+    squares = (tops // COMPANY_SQUARE * ink.shape[1] + lefts // COMPANY_SQUARE)[is_letter]
+    _, square_of, counts = np.unique(squares, return_inverse=True, return_counts=True)
+    sizes = sizes[(sizes >= SMALLEST_LETTER) | (counts[square_of] >= 3)]
+    if len(sizes) < FEWEST_LETTERS:
+        return 2 * GOOD_LETTER
+    return float(np.quantile(sizes, 0.25, weights=np.minimum(sizes, GOOD_LETTER), method="inverted_cdf"))
 
 
 def take_picture(render: Render) -> Picture:

@@ -1,6 +1,7 @@
 """Read one line: its characters, their scores and their places."""
 
 import re
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import cv2
@@ -15,6 +16,8 @@ STEP = 8
 BLANK_PENALTY = 1.0
 # In line heights: no letter's ink lies further than this from where a letter was seen.
 LETTER_REACH = 0.7
+# A line in which less of the ink was read scores less in proportion.
+COMPLETE = 0.9
 # A line that scores less is tried with the CJK characters too.
 ALPHABET_SCORE = 0.9
 # A line that scores less is read again with care. That is one in twenty, and they hold most of the curable errors.
@@ -41,20 +44,23 @@ class Reading(NamedTuple):
     text: str
     scores: np.ndarray  # for each character
     columns: np.ndarray  # where in the cutting each character was seen
+    unread: float  # the share of the line's letters, by their ink, in which nothing was seen
+
+    @property
+    def completeness(self) -> float:
+        """What the scores are worth. The recogniser passes over scripts that it does not know, and is sure of it."""
+        return min(1.0, (1 - self.unread) / COMPLETE)
 
     @property
     def score(self) -> float:
-        return float(self.scores.mean()) if self.text.strip() else 0.0
+        return float(self.scores.mean()) * self.completeness if self.text.strip() else 0.0
 
-    @property
-    def leaves_ink(self) -> bool:
-        """Whether some of the line's ink was read as nothing."""
-        inked = np.flatnonzero(self.cutting.ink.any(axis=0))
-        seen = self.columns[[not character.isspace() for character in self.text]]
-        if not len(seen):
-            return True
-        distances = np.abs(inked[:, None] - seen).min(axis=1)
-        return bool(distances.max(initial=0) > LETTER_REACH * self.cutting.height)
+
+def unread_share(cutting: Cutting, seen: np.ndarray) -> float:
+    """The share of ink that is far from the columns where characters were seen. Dots and underscores do not count."""
+    weights = cutting.ink[cutting.top : cutting.bottom - cutting.height // 3].sum(axis=0)
+    distances = np.abs(np.arange(len(weights))[:, None] - seen).min(axis=1, initial=np.inf)
+    return float(weights[distances > LETTER_REACH * cutting.height].sum() / max(1, weights.sum()))
 
 
 def scale_line(cutting: Cutting, manner: Manner) -> np.ndarray:
@@ -76,20 +82,22 @@ def decode(head: Head, features: np.ndarray, cutting: Cutting) -> Reading:
     best = logits.argmax(axis=1)
     steps = np.flatnonzero(best)
     if not len(steps):
-        return Reading(cutting, "", np.empty(0), np.empty(0))
+        return Reading(cutting, "", np.empty(0), np.empty(0), 1.0)
     chosen = logits[steps]
     chances = 1 / np.exp(chosen - chosen.max(axis=1, keepdims=True)).sum(axis=1)
     starts = np.flatnonzero((best != np.r_[0, best[:-1]])[steps])
     text = "".join(head.characters[index] for index in best[steps[starts]])
     centres = np.add.reduceat(steps + 0.5, starts) / np.diff(np.r_[starts, len(steps)])
-    return Reading(cutting, text, np.maximum.reduceat(chances, starts), centres * cutting.grey.shape[1] / len(best))
+    columns = centres * cutting.grey.shape[1] / len(best)
+    unread = unread_share(cutting, columns[[not character.isspace() for character in text]])
+    return Reading(cutting, text, np.maximum.reduceat(chances, starts), columns, unread)
 
 
 def read_line(models: Models, cutting: Cutting, manner: Manner = QUICK) -> Reading:
     line = scale_line(cutting, manner)
     features = run(models.quick_body if manner is QUICK else models.careful_body, as_input(line))
     reading = decode(models.alphabet_head, features, cutting)
-    if reading.leaves_ink or reading.score < ALPHABET_SCORE:
+    if reading.unread or reading.score < ALPHABET_SCORE:
         fuller = decode(models.full_head, features, cutting)
         if CJK.search(fuller.text.replace(ONE, "")):
             return fuller
@@ -100,4 +108,9 @@ def read_again_if_unsure(models: Models, reading: Reading) -> Reading:
     has_doubtful_dash = re.search(f"{CJK.pattern}[-–]{CJK.pattern}", reading.text)
     if reading.score >= SURE_SCORE and not has_doubtful_dash:
         return reading
-    return read_line(models, reading.cutting, CAREFUL)
+    careful = read_line(models, reading.cutting, CAREFUL)
+    # Stains and ornaments read differently each time, so doubt counts twice where the two readings differ.
+    is_confirmed = np.zeros(len(careful.text), bool)
+    for start, _, size in SequenceMatcher(None, careful.text, reading.text, autojunk=False).get_matching_blocks():
+        is_confirmed[start : start + size] = True
+    return careful._replace(scores=np.where(is_confirmed, careful.scores, careful.scores**2))

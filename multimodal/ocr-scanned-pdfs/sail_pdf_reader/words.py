@@ -45,12 +45,16 @@ def find_breaks(reading: Reading) -> dict[int, tuple[float, float]]:
 def split_words(reading: Reading) -> list[Word]:
     if not reading.text.strip():
         return []
-    words = []
+    words, scores = [], reading.scores * reading.completeness
     for (start, (_, left)), (end, (right, _)) in pairwise(sorted(find_breaks(reading).items())):
         text = reading.text[start:end].rstrip()
         place = reading.cutting.part(float(left), float(max(right, left + 1)))
-        words.append(Word(text, float(reading.scores[start : start + len(text)].mean()), place))
+        words.append(Word(text, float(scores[start : start + len(text)].mean()), place))
     return words
+
+
+def line_score(words: list[Word]) -> float:
+    return float(np.average([word.score for word in words], weights=[len(word.text) for word in words]))
 
 
 def join_words(words: list[Word]) -> str:
