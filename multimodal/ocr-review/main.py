@@ -208,10 +208,10 @@ def run_command(job: Callable[[ExitStack], None]) -> NoReturn:
     signal.signal(signal.SIGINT, lambda *_: leave(cleanup, 130, "Interrupted."))
     try:
         job(cleanup)
-    except (Refusal, OSError, PySparkException) as error:
-        leave(cleanup, 1, f"error: {explain(error)}")
-    except Exception as error:  # no mistake of the user's, so show where it happened
-        sys.excepthook(type(error), error, error.__traceback__)
+    except Exception as error:
+        if isinstance(error, Refusal | OSError | PySparkException) or "botocore" in type(error).__module__:
+            leave(cleanup, 1, f"error: {explain(error)}")
+        sys.excepthook(type(error), error, error.__traceback__)  # no mistake of the user's, so show where it happened
         leave(cleanup, 1)
     leave(cleanup, 0)
 
@@ -492,6 +492,7 @@ def review_table(spark: SparkSession, table: StoredPages, options: argparse.Name
         paths, numbers = zip(*worst, strict=True)
         chosen = spark.createDataFrame(pa.Table.from_pylist(list(worst.values())).select(["path", "page", "name"]))
         pages = table.frame(spark, COLUMNS, path=paths, page=numbers).join(chosen, ["path", "page"])
+        say(f"Pages to draw: {len(worst):,}.")
         with Progress("pages", len(worst)) as progress:
             for row in draw_pages(pages.repartition(options.workers), options.password).toLocalIterator():
                 worst[row.path, row.page] |= row.asDict()
@@ -530,9 +531,11 @@ article header { grid-column: 1 / -1; display: flex; flex-wrap: wrap; gap: 0 .75
 article header p { width: 100% } article output { margin-left: auto }
 .pane { max-height: calc(100vh - 11rem); overflow: auto; border: 1px solid var(--line); border-radius: 6px }
 figure { position: relative; background: #fff; overflow: hidden } img { display: block; width: 100%; height: 100% }
+figure { cursor: zoom-in } figure.zoomed { width: 250%; cursor: zoom-out }
 figure i { position: absolute; outline: 1px solid var(--hue); background: rgb(from var(--hue) r g b / .18) }
 figure i.sure { outline-color: rgb(from var(--hue) r g b / .4); background: none }
-.text { padding: .75rem 1rem; font: 1.05rem/1.7 Georgia, serif } .note { font-family: system-ui, sans-serif }
+.text { padding: .75rem 1rem; font: 1rem/1.7 Georgia, serif } .text p { padding-left: 1em; text-indent: -1em }
+.note { font-family: system-ui, sans-serif }
 span.doubtful, span.poor { background: rgb(from var(--hue) r g b / .2); text-decoration: underline dotted var(--hue) }
 span.poor { text-decoration-style: wavy } .pane .marked, figure i.marked { outline: 3px solid var(--mark); z-index: 1 }
 @media (max-width: 44rem) { .overview, article { grid-template-columns: minmax(0, 1fr) } nav { position: static } }
@@ -565,7 +568,20 @@ function mark(word) {
 function reveal(element) {  // scrolls its own pane only, so that the other stays still under the pointer
   const pane = element.closest(".pane"), inner = element.getBoundingClientRect(), outer = pane.getBoundingClientRect();
   if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 2;
+  if (inner.left < outer.left || inner.right > outer.right) pane.scrollLeft += inner.x - outer.x - outer.width / 2;
 }
+
+function zoom(figure, x = 0.5, y = 0.5) {  // about a point, in shares of the picture
+  const pane = figure.parentElement;
+  figure.classList.toggle("zoomed");
+  pane.scrollTo(x * figure.offsetWidth - pane.clientWidth / 2, y * figure.offsetHeight - pane.clientHeight / 2);
+  if (marked) reveal(twins.get(marked));
+}
+
+document.addEventListener("click", ({target, x, y}) => {
+  const figure = target.closest("figure"), box = figure?.getBoundingClientRect();
+  if (figure) zoom(figure, (x - box.x) / box.width, (y - box.y) / box.height);
+});
 
 document.addEventListener("pointermove", ({target}) => {
   if (!twins.has(target)) return mark();
@@ -603,7 +619,7 @@ document.addEventListener("keydown", event => {
   const browsing = {
     "/": () => filter.focus(), j: () => go(pages[at + 1]), k: () => go(pages[at - 1]), Escape: () => mark(),
     ArrowRight: () => card && stepWord(card, 1), ArrowLeft: () => card && stepWord(card, -1),
-    n: () => card && stepWord(card, 1, ":not(.sure)"),
+    n: () => card && stepWord(card, 1, ":not(.sure)"), z: () => card && zoom(card.querySelector("figure")),
   };
   const action = (event.target === filter ? typing : browsing)[event.key];
   if (action) event.preventDefault(), action();
@@ -660,7 +676,7 @@ def report_html(review: Review) -> str:
           <output></output>
           <p><b class="poor">under {DOUBTFUL}</b> <b class="doubtful">under {SURE}</b> <b class="sure">sure</b></p>
           <p class="keys"><kbd>/</kbd> filter &ensp; <kbd>j</kbd> <kbd>k</kbd> page &ensp;
-            <kbd>←</kbd> <kbd>→</kbd> word &ensp; <kbd>n</kbd> next doubt</p>
+            <kbd>←</kbd> <kbd>→</kbd> word &ensp; <kbd>n</kbd> doubt &ensp; <kbd>z</kbd> zoom</p>
         </nav>
         <main>{"".join(page["html"] for page in review.worst)}</main>
         <script>{SCRIPT}</script></body></html>"""

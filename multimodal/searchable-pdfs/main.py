@@ -77,6 +77,7 @@ FORMAT_VERSION = 1  # the newest pages table that this script reads
 COLUMNS = ["path", "page", "status", "source", "text", "error", "words", "size", "modified", "sha256"]
 CHANGED = "the file has changed since it was read: run the OCR again"
 ROUND_PAGES = 2_000  # the engine holds all the words of a round in memory, some 30 kB a page
+ATTEMPTS = 3  # at a round that loses a task
 GLYPH_WIDTH, GLYPH_DESCENT = 0.5, 0.2  # ems; the hidden font's one glyph is a rectangle, one em high
 LEVEL_WITHIN = 10  # degrees; such words are written level, each in its own place, as Poppler cuts slanted ones apart
 SAME_SIZE = 0.3  # the ink of lines in one size of type varies this much in height
@@ -214,10 +215,10 @@ def run_command(job: Callable[[ExitStack], None]) -> NoReturn:
     signal.signal(signal.SIGINT, lambda *_: leave(cleanup, 130, "Interrupted."))
     try:
         job(cleanup)
-    except (Refusal, OSError, PySparkException) as error:
-        leave(cleanup, 1, f"error: {explain(error)}")
-    except Exception as error:  # no mistake of the user's, so show where it happened
-        sys.excepthook(type(error), error, error.__traceback__)
+    except Exception as error:
+        if isinstance(error, Refusal | OSError | PySparkException) or "botocore" in type(error).__module__:
+            leave(cleanup, 1, f"error: {explain(error)}")
+        sys.excepthook(type(error), error, error.__traceback__)  # no mistake of the user's, so show where it happened
         leave(cleanup, 1)
     leave(cleanup, 0)
 
@@ -522,6 +523,9 @@ class Run(NamedTuple):
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         return self._replace(x=self.x + ahead * cos + up * sin, y=self.y + ahead * sin - up * cos)
 
+    def extended(self, text: str, length: float) -> "Run":
+        return self.moved(length / 2)._replace(text=self.text + text, length=self.length + length)
+
 
 def word_run(word: Record) -> Run:
     """The table has the upright box around a slanted word. This finds the word's own rectangle inside it."""
@@ -556,19 +560,20 @@ def line_runs(words: list[Record], page_text: str, usual_size: float) -> Iterato
             room = run.distance_to(following) - (run.length + following.length) / 2
             if unspaced(before["text"], following.text, page_text) and abs(room) < run.size:
                 if upside_down:
-                    added = room + following.length
-                    run = run.moved(added / 2)._replace(text=run.text + following.text, length=run.length + added)
+                    run = run.extended(following.text, room + following.length)
                 else:
                     yield run
                     run = following
                 continue
         cut = min(max(WORD_GAP * run.size - room, 0), run.length / 2)
-        yield (run := run.moved(-cut / 2)._replace(length=run.length - cut))
+        run = run.moved(-cut / 2)._replace(length=run.length - cut)
         if following and not upside_down:
-            gap = min(max(room, WORD_GAP * run.size), run.size)
-            yield run.moved((run.length + gap) / 2)._replace(text=" ", length=gap)
+            yield run.extended(" ", run.length / len(run.text))
         else:
-            yield run.moved(run.length / 2, up=0.45 * run.size)._replace(text=" ", length=run.size / 50)
+            yield run
+            # At a line's end the space is also tiny, so that even a small step to the next line counts as one.
+            rise, size = (0.45, run.size) if following else (0.17, run.size / 20)
+            yield run.moved(run.length / 2, rise * run.size)._replace(text=" ", length=run.size / 50, size=size)
         run = following or run
 
 
@@ -650,10 +655,10 @@ def is_signed(pdf: pikepdf.Pdf) -> bool:
     return any("/ByteRange" in item or (item.get("/FT") == "/Sig" and "/V" in item) for item in dictionaries)
 
 
-def stamped(pdf: pikepdf.Pdf, fingerprint: str) -> bytes:
+def stamped(pdf: pikepdf.Pdf, original: bytes, fingerprint: str) -> bytes:
     """The PDF's bytes, under the lock that it came with."""
     # Streams are copied as they are, unless the file packs its objects: those packs must be compressed anew.
-    packed = pdf.trailer.get("/Type") == "/XRef"
+    packed = b"/ObjStm" in original
     pdf.save(saved := io.BytesIO(), encryption=pdf.is_encrypted, compress_streams=packed, fix_metadata_version=False)
     end = saved.getvalue().rindex(b"startxref")
     return b"".join([saved.getbuffer()[:end], STAMP, fingerprint.encode(), b"\n", saved.getbuffer()[end:]])
@@ -692,7 +697,7 @@ def write_copy(file: Record, pages: pa.ListScalar, passwords: Sequence[str]) -> 
             raise Refusal("the file is damaged: not all its pages can be copied")
         if len(scans):
             add_text(pdf, scans)
-        data = original if as_it_is else stamped(pdf, file["fingerprint"])
+        data = original if as_it_is else stamped(pdf, original, file["fingerprint"])
     try:
         write_whole(target, data)
     except OSError as error:
@@ -769,18 +774,30 @@ def rounds_of(page_counts: dict[str, int]) -> Iterator[list[str]]:
         yield paths
 
 
+def results_of(job: DataFrame) -> Iterator[Record]:
+    """The rows as they come. A Sail cluster does not retry a task that has sent some, so start such a job anew."""
+    for attempts_left in reversed(range(ATTEMPTS)):
+        try:
+            yield from (row.asDict() for row in job.toLocalIterator())
+            return
+        except PySparkException as error:
+            if not attempts_left or "a different attempt" not in str(error):
+                raise
+
+
 def make_searchable(spark: SparkSession, table: StoredPages, options: argparse.Namespace) -> list[Record]:
     """Write the copies that are missing or stale. Returns each file's `path`, `result` and `note`."""
     page_counts = dict(map(tuple, table.frame(spark, ["path"]).groupBy("path").count().collect()))
     targets = mirror(list(page_counts), options.root, options.out)
-    results = {}  # by path, as a task that the engine retries repeats its rows
+    results: dict[str, Record] = {}  # by path, as a task that the engine retries repeats its rows
+    say(f"Files in the table: {len(targets):,}.")
     with Progress("files", len(targets)) as progress:
         for paths in rounds_of(page_counts):
             table.frame(spark, COLUMNS, path=paths).createOrReplaceTempView("pages")
             places = pa.table({"path": paths, "target": [targets[path] for path in paths]})
             spark.createDataFrame(places).createOrReplaceTempView("targets")
-            for row in write_copies(spark.sql(FILES).repartition(options.workers), options.password).toLocalIterator():
-                results[row.path] = row.asDict()
+            for row in results_of(write_copies(spark.sql(FILES).repartition(options.workers), options.password)):
+                results.setdefault(row["path"], row)
                 progress.update(len(results) - progress.n)
     return [results[path] for path in sorted(results)]
 

@@ -180,6 +180,18 @@ def test_the_keyboard_filters_and_walks_pages_and_words(page):
     assert page.locator("article:visible").count() == 11
 
 
+def test_a_key_or_a_click_zooms_and_the_marked_word_stays_in_view(page):
+    book = card(page, "book.pdf page 1")
+    width = book.locator("img").bounding_box()["width"]
+    for key in "j", "j", "n", "n", "z":
+        page.keyboard.press(key)
+    assert book.locator("img").bounding_box()["width"] > 2 * width
+    pane, box = book.locator(".pane").first.bounding_box(), book.locator("i.marked").bounding_box()
+    assert pane["x"] < box["x"] < box["x"] + box["width"] < pane["x"] + pane["width"]
+    book.locator("i.marked").click()
+    assert book.locator("img").bounding_box()["width"] == width
+
+
 def test_a_crowded_noisy_page_keeps_to_its_share_of_the_report(tmp_path):
     row = page_of(blotted(tmp_path / "a.pdf"), words=words_of(["a newspaper's crowded column"] * 1000), name="a.pdf")
     html = review.page_html(row, Image.effect_noise((1200, 1600), 90))
@@ -211,6 +223,13 @@ def test_the_script_alone_runs_its_demo(tmp_path):
     done = run_script(shutil.copy(SCRIPT, tmp_path), cwd=tmp_path)
     assert "unreadable  flooded.pdf, page 1" in done.stdout
     assert (tmp_path / "ocr-review-sample.html").read_text(encoding="utf-8").count("<img") == 5
+
+
+def test_on_apache_spark(tmp_path, apache_spark):
+    table = write_table(tmp_path / "pages", [page_of(blotted(tmp_path / "a.pdf"))])
+    done = run_script(SCRIPT, table, "--out", tmp_path / "report.html", "--remote", apache_spark)
+    assert done.stdout.endswith("0.990       a.pdf, page 1\n")
+    assert b"data:image/jpeg" in (tmp_path / "report.html").read_bytes()
 
 
 def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):

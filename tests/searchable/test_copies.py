@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 from types import SimpleNamespace
@@ -293,6 +294,26 @@ def test_after_real_ocr_a_search_marks_the_ink_of_the_word(tmp_path):
         assert layer.get_rect(0) == pytest.approx(ink, abs=6)
 
 
+def test_rounds_and_a_lost_task_on_a_cluster(tmp_path, cluster):
+    """A copy of the script takes three pages a round, and fails once after a task has sent a row."""
+    once = f"Path({str(tmp_path / 'failed')!r})"
+    failure = f"if not {once}.exists(): __import__('time').sleep(1); {once}.touch(); raise OSError('lost')"
+    source = SCRIPT.read_text(encoding="utf-8").replace("ROUND_PAGES = 2_000", "ROUND_PAGES = 3")
+    source = re.sub(r"( +)yield pa.RecordBatch.*\n", lambda line: f"{line[0]}{line[1]}{failure}\n", source)
+    rows = [row_of(scan(tmp_path / "scans" / f"{number}.pdf")) for number in range(5)]
+    arguments = [write_table(tmp_path / "pages", rows), "--out", tmp_path / "out", "--workers", 1, "--remote", cluster]
+    done = run_script(save(tmp_path / "main.py", source.encode()), *arguments)
+    assert (tmp_path / "failed").exists()
+    assert done.stdout == "Copies written: 5. Already done: 0. Skipped: 0.\n"
+    assert [text_of(path) for path in (tmp_path / "out").iterdir()] == [" ".join(LINES)] * 5
+
+
+def test_on_apache_spark(tmp_path, apache_spark):
+    rows = [row_of(scan(tmp_path / "scans/a.pdf")), row_of(typed_pdf(tmp_path / "scans/b.pdf", "Typed"), **TYPED)]
+    run_script(SCRIPT, write_table(tmp_path / "pages", rows), "--out", tmp_path / "out", "--remote", apache_spark)
+    assert [text_of(tmp_path / "out" / name) for name in ("a.pdf", "b.pdf")] == [" ".join(LINES), "Typed"]
+
+
 def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     store, rows = fsspec.filesystem("s3", use_listings_cache=False), []
     for name in "2023/report.pdf", ODD_NAME:
@@ -305,5 +326,5 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     done = run_script(SCRIPT, f"{s3}/pages", "--out", f"{s3}/out", "--remote", cluster)
     assert "outside --out" in note_on("escape.pdf", done)
     assert text_of(io.BytesIO(store.cat_file(f"{s3}/out/{ODD_NAME}"))) == " ".join(LINES)
-    done = run_script(SCRIPT, table, "--out", f"{s3}/out", "--remote", cluster)  # a table that only the client has
+    done = run_script(SCRIPT, f"{s3}/pages", "--out", f"{s3}/out")
     assert done.stdout.endswith("Copies written: 0. Already done: 2. Skipped: 1.\n")
