@@ -2,7 +2,7 @@
 
     uv run tests/benchmarks/search_quality.py BEIR_FOLDER WORK_FOLDER
 
-The index stays in WORK_FOLDER, so a second run only scores.
+The index stays in WORK_FOLDER, so a second run resumes the build, or only scores.
 """
 
 import argparse
@@ -38,12 +38,14 @@ def main():
     pages, index = options.work / "pages", ["--index", options.work / "index"]
 
     write_pages_table(options.beir, pages)
+    resumed = (options.work / "index").exists()
     build = search("index", pages, *index, "--prune")
     print(f"{build.stdout}Indexing: {build.cpu:.1f} CPU s, {build.wall:.1f} s, {build.megabytes:.0f} MB")
     one_more = {"path": ["/beir/one-more"], "page": [1], "text": ["A new abstract of ordinary length. " * 40]}
     pq.write_table(pa.table(one_more), pages / "one-more.parquet")
     added = search("index", pages, *index)
-    print(f"Adding one document: {added.cpu:.1f} CPU s, {added.wall:.1f} s, {added.cpu / build.cpu:.1%} of that CPU")
+    share = "" if resumed else f", {added.cpu / build.cpu:.1%} of the build's CPU"
+    print(f"Adding one document: {added.cpu:.1f} CPU s, {added.wall:.1f} s{share}")
     (pages / "one-more.parquet").unlink()
     search("index", pages, *index, "--prune")
 
