@@ -8,6 +8,8 @@ import s3fs
 
 from servers import apache_spark_server, aws_settings, free_port, sail_cluster, serving
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start many scripts, and each would compile PySpark anew
+
 
 @pytest.fixture(scope="session")
 def s3_port():

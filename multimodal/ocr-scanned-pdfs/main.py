@@ -58,6 +58,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from fnmatch import fnmatch
 from glob import has_magic
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 from urllib.parse import urlsplit
@@ -94,6 +95,7 @@ SAVE_ROWS = 2_000  # bounds the client's memory when pages come fast
 PDFIUM_SECONDS = 120  # no honest page takes so long, and a call into PDFium cannot be cancelled
 ROUND_FILES, ROUND_BYTES = 5_000, 1e9  # fingerprinted ahead of reading, so lost to an interruption: seconds of work
 SPAN_PAGES = 8  # dealt to a worker together, so that few workers open a short file
+ATTEMPTS = 5  # at a round, on a cluster that loses workers
 OPEN_PAGES, OPEN_BYTES = 500, 64e6  # PDFium keeps all it has parsed, so a document is reopened after this much
 
 WORD = pa.struct(
@@ -217,7 +219,8 @@ def list_pdfs(inputs: Sequence[str], exclude: Sequence[str] = ()) -> list[Record
                 continue
             with suppress(OSError):  # a link has the size and time of its target, if it has one
                 info = fs.info(Path(name).resolve()) if info.get("islink") else info
-            modified = datetime.fromtimestamp(info["mtime"], UTC) if "mtime" in info else info.get("LastModified")
+            modified = info.get("mtime", info.get("LastModified"))
+            modified = datetime.fromtimestamp(modified, UTC) if isinstance(modified, int | float) else modified
             files[path] = {"path": path, "file": posixpath.basename(path), "size": info["size"], "modified": modified}
     if not files:
         raise Refusal("every PDF is excluded")
@@ -307,10 +310,10 @@ def run_command(job: Callable[[ExitStack], None]) -> NoReturn:
     signal.signal(signal.SIGINT, lambda *_: leave(cleanup, 130, "Interrupted."))
     try:
         job(cleanup)
-    except (Refusal, OSError, PySparkException) as error:
-        leave(cleanup, 1, f"error: {explain(error)}")
-    except Exception as error:  # no mistake of the user's, so show where it happened
-        sys.excepthook(type(error), error, error.__traceback__)
+    except Exception as error:
+        if isinstance(error, Refusal | OSError | PySparkException) or "botocore" in type(error).__module__:
+            leave(cleanup, 1, f"error: {explain(error)}")
+        sys.excepthook(type(error), error, error.__traceback__)  # no mistake of the user's, so show where it happened
         leave(cleanup, 1)
     leave(cleanup, 0)
 
@@ -377,9 +380,11 @@ def count_letters(picture: np.ndarray, ignored: Iterable[tuple[int, int, int, in
         cv2.rectangle(ink, (left, top), (right, bottom), 0, cv2.FILLED)
         cv2.rectangle(ink, (left, top), (right, bottom), 0, 8)
     _, marks, sizes, _ = cv2.connectedComponentsWithStats(ink)
-    short, long = np.sort(sizes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]]).T
-    letters = np.where((short >= 4) & (long >= 6) & (long < 15 * short), long / np.maximum(short, 8), 0)
-    letters[0] = 0  # the paper
+    x, y, width, height, area = sizes.T
+    short, long = np.minimum(width, height), np.maximum(width, height)
+    speck, rule = (short < 4) | (long < 6), (long > 15 * short) & (area < 5 * long)
+    edge = (x == 0) | (y == 0) | (x + width == ink.shape[1]) | (y + height == ink.shape[0])  # the paper, or its shadow
+    letters = np.where(speck | rule | edge, 0, long / np.maximum(short, 8))
     kept = np.take(letters > 0, marks.astype(int))
     _, words = cv2.connectedComponents(cv2.dilate(kept.astype(np.uint8), np.ones((9, 9), np.uint8)))
     word_of_mark = np.zeros(len(letters), int)
@@ -634,7 +639,8 @@ def read_page(page: Page, ocr: str, reader: Reader) -> Record:
     if not lines:
         if page.has_broken_image():
             raise Refusal("the page is damaged: its image cannot be decoded")
-        writing = count_letters(page.render(PLAIN_PIXELS)) >= FEWEST_LETTERS
+        # Smeared or large writing shows only from a distance.
+        writing = any(count_letters(page.render(PLAIN_PIXELS / far)) >= FEWEST_LETTERS for far in (1, 16))
         return row | {"status": "unreadable" if writing else "blank", "words": []}
     points = {"x": page.width, "y": page.height, **size}
     words = [
@@ -697,6 +703,9 @@ def read_pages(work: DataFrame, ocr: str, reader: Reader, passwords: Sequence[st
                     yield row | {"path": path, "page": number}
 
     def udf(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for module in ("onnx", "onnxruntime", "rapidocr") if ocr != "never" else ():
+            if not find_spec(module):  # say so now, and not at the first scan
+                raise ModuleNotFoundError(f"No module named {module!r}")
         return as_batches(read(span for batch in batches for span in batch.to_pylist()), schema)
 
     return work.mapInArrow(udf, from_arrow_schema(schema))
@@ -850,11 +859,14 @@ class PagesTable:
 
     def frame(self, spark: SparkSession, columns: list[str], remote: bool, since: str = "") -> DataFrame:
         parts = self.parts(since)
-        if not parts or (remote and self.local) or has_magic(self.url):  # the engine cannot reach the folder
-            empty = TABLE.empty_table().select(columns)
-            rows = pa.concat_tables([empty, *(self.read(part, columns) for part in parts)])
-            return spark.createDataFrame(rows, from_arrow_schema(rows.schema))
-        return spark.read.parquet(*(parts if since else [f"{self.url}/"])).select(*columns)
+        if parts and not (remote and self.local) and not has_magic(self.url):
+            with suppress(PySparkException):  # Apache Spark, for one, knows no s3:// without a connector
+                frame = spark.read.parquet(*(parts if since else [f"{self.url}/"])).select(*columns)
+                if frame.schema:
+                    return frame
+        # The engine cannot reach the folder, so it is sent the columns.
+        rows = pa.concat_tables([TABLE.empty_table().select(columns), *(self.read(part, columns) for part in parts)])
+        return spark.createDataFrame(rows, from_arrow_schema(rows.schema))
 
 
 def keep_watch(table: PagesTable, cleanup: ExitStack) -> None:
@@ -886,28 +898,28 @@ UNREAD_FILES = """
 """
 
 
-def in_rounds(files: list[Record]) -> Iterator[list[Record]]:
-    batch, size = [], 0
+def in_rounds(files: list[Record]) -> Iterator[dict[str, Record]]:
+    batch, size = {}, 0
     for file in files:
-        batch.append(file)
-        size += file["size"]
+        batch[file["path"]] = dict(file)
+        size += file["size"] or 0
         if len(batch) >= ROUND_FILES or size >= ROUND_BYTES or file is files[-1]:
             yield batch
-            batch, size = [], 0
+            batch, size = {}, 0
 
 
-def deal(pages_of: dict[str, list[int]], workers: int) -> pa.Table:
+def deal(pages_of: dict[str, set[int]], workers: int) -> list[tuple[str, list[int]]]:
     """Spans of pages, in the order in which `repartition` deals them round the workers."""
     length = min(SPAN_PAGES, 1 + sum(map(len, pages_of.values())) // (32 * workers))
     spans = [
-        {"path": path, "pages": pages[start : start + length]}
-        for path, pages in pages_of.items()
+        (path, pages[start : start + length])
+        for path, pages in zip(pages_of, map(sorted, pages_of.values()), strict=True)
         for start in range(0, len(pages), length)
     ]
     # Shuffle each hand, or one of two workers would get all the empty backs of a two-sided scan.
     shuffle = random.Random(0).sample
     hands = [spans[start : start + workers] for start in range(0, len(spans), workers)]
-    return pa.Table.from_pylist([span for hand in hands for span in shuffle(hand, len(hand))])
+    return [span for hand in hands for span in shuffle(hand, len(hand))]
 
 
 def reuse_rows(table: PagesTable, copies: dict[str, list[Record]], since: str) -> dict[str, set[int]]:
@@ -932,6 +944,29 @@ def reuse_rows(table: PagesTable, copies: dict[str, list[Record]], since: str) -
     return covered
 
 
+def stream_rows(remaining: Callable[[], DataFrame]) -> Iterator[Record]:
+    """Rows as they are made. A Sail cluster cannot retry a task that has sent some, so start a job on what remains."""
+    for attempts_left in reversed(range(ATTEMPTS)):
+        try:
+            yield from (row.asDict(recursive=True) for row in remaining().toLocalIterator())
+            return
+        except PySparkException as error:
+            if not attempts_left or "a different attempt" not in str(error):
+                raise
+
+
+def plan_pages(table: PagesTable, copies: dict[str, list[Record]], since: str) -> dict[str, set[int]]:
+    """The pages to read, of one file for each content. Files that stay shut get their error row."""
+    covered, missing = reuse_rows(table, copies, since), {}
+    for sha256, files in copies.items():
+        if page_count := files[0]["page_count"]:
+            missing[files[0]["path"]] = set(range(1, page_count + 1)) - covered[sha256]
+        else:
+            for file in files:
+                table.add(file | {"page": None, "status": "error"})
+    return missing
+
+
 def update_table(spark: SparkSession, table: PagesTable, files: list[Record], options: argparse.Namespace) -> int:
     """Read what the table lacks of these files. Returns the number of pages read."""
     reader, workers = choose_reader(options.reader), options.workers
@@ -939,39 +974,35 @@ def update_table(spark: SparkSession, table: PagesTable, files: list[Record], op
     columns = ["path", "status", "size", "modified", "page_count"]
     table.frame(spark, columns, options.remote, since).createOrReplaceTempView("stored")
     spark.createDataFrame(pa.Table.from_pylist(files, FILE)).createOrReplaceTempView("files")
-    paths = set(spark.sql(UNREAD_FILES).toArrow()["path"].to_pylist())
+    paths = {row.path for row in spark.sql(UNREAD_FILES).collect()}
     # New names go first: one may be the new home of rows that a changed file is about to lose.
     known = set().union(*table.keys.values())
     unread = sorted((file for file in files if file["path"] in paths), key=lambda file: file["path"] in known)
+    files_seen = pages_seen = 0
+
+    def inspection() -> DataFrame:
+        listed = spark.createDataFrame([(path,) for path in batch], "path string")
+        return inspect_files(listed.repartition(workers), options.password)
+
+    def reading() -> DataFrame:
+        work = spark.createDataFrame(deal(missing, workers), "path string, pages array<int>")
+        return read_pages(work.repartition(workers), options.ocr, reader, options.password)
 
     with Progress("pages") as progress:
-        files_seen = pages_seen = 0
         for batch in in_rounds(unread):
-            listed = spark.createDataFrame(pa.table({"path": [file["path"] for file in batch]})).repartition(workers)
-            contents = {row["path"]: row for row in inspect_files(listed, options.password).toArrow().to_pylist()}
-            inspected = {file["path"]: file | contents[file["path"]] for file in batch}
+            for content in stream_rows(inspection):
+                batch[content["path"]] |= content
             copies = defaultdict(list)
-            for file in inspected.values():
+            for file in batch.values():
                 copies[file["sha256"] or file["path"]].append(file)
-            covered = reuse_rows(table, copies, since)
-
-            pages_of = {}
-            for sha256, (first, *others) in copies.items():
-                if first["page_count"]:
-                    pages_of[first["path"]] = sorted(set(range(1, first["page_count"] + 1)) - covered[sha256])
-                else:
-                    for file in (first, *others):
-                        table.add(file | {"page": None, "status": "error"})
-            files_seen, pages_seen = files_seen + len(batch), pages_seen + sum(map(len, pages_of.values()))
+            missing = plan_pages(table, copies, since)
+            files_seen, pages_seen = files_seen + len(batch), pages_seen + sum(map(len, missing.values()))
             progress.total = pages_seen * len(unread) // files_seen  # an estimate until the last round
-
-            if any(pages_of.values()):
-                work = spark.createDataFrame(deal(pages_of, workers)).repartition(workers)
-                for row in read_pages(work, options.ocr, reader, options.password).toLocalIterator():
-                    page = row.asDict(recursive=True)
-                    for file in copies[inspected[row.path]["sha256"]]:
-                        table.add(file | page | {"path": file["path"]})
-                    progress.update()
+            for page in stream_rows(reading) if any(missing.values()) else ():
+                missing[page["path"]].discard(page["page"])
+                for file in copies[batch[page["path"]]["sha256"]]:
+                    table.add(file | page | {"path": file["path"]})
+                progress.update()
             table.save()
     if options.redo:
         table.end_redo()
@@ -1038,9 +1069,10 @@ def text_names(files: list[Record], inputs: Sequence[str]) -> dict[str, str]:
 
 
 def load_truth(folder: Path, names: dict[str, str]) -> pa.Table:
-    rows = []
+    rows, namesakes = [], Counter(map(posixpath.basename, names.values()))
     for path, name in names.items():
-        if (file := folder / name).is_file():
+        flat = posixpath.basename(name)
+        if (file := folder / name).is_file() or (namesakes[flat] == 1 and (file := folder / flat).is_file()):
             text = charset_normalizer.from_path(file, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
             if text is None:
                 raise Refusal(f"{file} is not text: save it as UTF-8")

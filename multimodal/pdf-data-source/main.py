@@ -56,7 +56,6 @@ from sail_pdf.ocr.main import (
     SAMPLES,
     Page,
     Pdf,
-    Reader,
     Record,
     Refusal,
     absolute,
@@ -79,6 +78,7 @@ __all__ = ["PdfDataSource", "read_pdf"]
 for module in (__name__, Pdf.__module__):  # a cluster's workers need this package's dependencies, but not the package
     cloudpickle.register_pickle_by_value(sys.modules[module])
 
+READER = choose_reader("tuned")
 QUEUE_BATCHES = 16  # how many batches Sail queues for each partition of a source
 QUEUE_BYTES = 16e6  # how far a partition may run ahead of the query
 PATIENCE_SECONDS = 60  # a query that lets go of no batch for so long is collecting them, as a join does
@@ -252,10 +252,10 @@ def image_of(page: Page, pixels: float, settings: Settings) -> Record:
     return {"resolution": round(dpi), "data": data.getvalue(), "height": picture.shape[0], "width": picture.shape[1]}
 
 
-def document_of(page: Page, pixels: float, settings: Settings, reader: Reader) -> Record:
+def document_of(page: Page, pixels: float, settings: Settings) -> Record:
     if settings.ocr == "never":
         return {}
-    read, scale, boxes = read_page(page, settings.ocr, reader), page.scale(pixels), []
+    read, scale, boxes = read_page(page, settings.ocr, READER), page.scale(pixels), []
     for word in read.get("words", ()):
         x, y = math.floor(word["x"] * scale), math.floor(word["y"] * scale)
         right, bottom = (math.ceil((word[at] + word[size]) * scale) for at, size in (("x", "width"), ("y", "height")))
@@ -264,7 +264,7 @@ def document_of(page: Page, pixels: float, settings: Settings, reader: Reader) -
     return {"text": read["text"], "bBoxes": boxes, "exception": exception}
 
 
-def page_columns(row: Record, columns: Iterable[str], settings: Settings, reader: Reader) -> Record:
+def page_columns(row: Record, columns: Iterable[str], settings: Settings) -> Record:
     """A listed page with those of its costly columns that are asked for. What fails becomes an `exception`."""
     base = {"path": row["path"], "exception": row["error"]}
     image = base | {"resolution": settings.resolution, "data": b"", "imageType": settings.image_type}
@@ -281,7 +281,7 @@ def page_columns(row: Record, columns: Iterable[str], settings: Settings, reader
                     if "image" in columns:
                         image |= image_of(page, pixels, settings)
                     if "document" in columns:
-                        document |= document_of(page, pixels, settings, reader)
+                        document |= document_of(page, pixels, settings)
         except Exception as error:
             image["exception"] = document["exception"] = cause_of(error, row["path"])
     return row | {"text": text, "image": image, "document": document}
@@ -342,9 +342,10 @@ def paced(rows: Iterable[Record], schema: pa.Schema) -> Iterator[pa.RecordBatch]
         if queued() and sent[0] is not waited_out and sum(size for _, size in sent) > QUEUE_BYTES:
             yield tracked([row]).slice(1)  # a step that keeps its input, such as a sort, still drops an empty batch
             deadline = time.monotonic() + PATIENCE_SECONDS
-            while queued() and not Shared.get().exiting and time.monotonic() < deadline:
+            # A UDF holds on to its last batch until the next comes.
+            while queued() > 2 and not Shared.get().exiting and time.monotonic() < deadline:
                 time.sleep(0.01)
-            waited_out = sent[0] if sent else None
+            waited_out = sent[0] if len(sent) > 2 else None
     if held:
         yield tracked(held)
 
@@ -356,7 +357,6 @@ class PdfReader(DataSourceReader):
     def __init__(self, pdfs: list[Record], settings: Settings, schema: pa.Schema) -> None:
         self.pdfs, self.settings, self.schema = pdfs, settings, schema
         self.columns = [name for name in schema.names if name in settings.columns]
-        self.reader = choose_reader("tuned")
         self.filters: list[Filter] = []
 
     def partitions(self) -> list[InputPartition]:
@@ -374,7 +374,7 @@ class PdfReader(DataSourceReader):
                 if shared.exiting:
                     return
                 if all(holds(condition, row) is not False for condition in self.filters):
-                    yield page_columns(row, self.columns, self.settings, self.reader) | left_out
+                    yield page_columns(row, self.columns, self.settings) | left_out
 
         with shared.task():
             yield from paced(rows(), self.schema)
@@ -426,7 +426,7 @@ def read_pdf(
     """The rows of the format "pdf", computing only the columns that a query uses. `paths` may be a list."""
     if isinstance(columns := options.get("columns"), list | tuple):
         options["columns"] = ",".join(columns)
-    settings, reader = parse_options(options), choose_reader("tuned")
+    settings = parse_options(options)
     pdfs = find_pdfs([os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)])
 
     def count_all(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -443,7 +443,7 @@ def read_pdf(
         def compute(*arguments: pa.Array) -> pa.Array:
             with Shared.get().task():
                 rows = pa.table(arguments, names=needed).to_pylist()
-                values = [page_columns(row, [name], settings, reader)[name] for row in rows]
+                values = [page_columns(row, [name], settings)[name] for row in rows]
                 return pa.array(values, COSTLY.field(name).type)
 
         needed = ["path", "page_number", "version", "error"]

@@ -19,7 +19,7 @@ from corpus import typed
 from measure import measure
 
 OCR = Path(__file__).parents[2] / "multimodal" / "ocr-scanned-pdfs" / "main.py"
-SCANNED_PAGES = 100
+SCANNED_PAGES = 80
 
 
 def run(label, source, out, pages, *flags):

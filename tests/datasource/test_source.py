@@ -166,7 +166,8 @@ def test_unused_columns_and_filtered_pages_are_never_rendered(run_on_long_pdf):
         assert read_pdf(spark, path).count() == 600
         assert len(read_pdf(spark, path).select("text").collect()) == 600
         assert len(source(columns="filename, text").load(path).collect()) == 600
-        assert source().schema("text string, page_number int").load(path).where("page_number = 5").head()[0] == "Sheet 5"
+        narrow = source().schema("text string, page_number int").load(path)
+        assert narrow.where("page_number = 5").head().text == "Sheet 5"
         assert source().load(path).where("filename = 'other.pdf'").count() == 0
         assert not renders
         for pages in (source(ocr="never").load(path), read_pdf(spark, path, ocr="never")):
@@ -191,7 +192,8 @@ def test_a_slow_udf_downstream_neither_deadlocks_nor_is_outrun(run_on_long_pdf):
         import faulthandler, pyarrow
         from sail_pdf.datasource import main
         main.QUEUE_BYTES = 50_000  # some ten pages
-        faulthandler.dump_traceback_later(200, exit=True)
+        spark.dataSource.register(PdfDataSource)  # again, with that value
+        faulthandler.dump_traceback_later(55, exit=True)
 
         def slow(batches):
             for number, batch in enumerate(batches):
@@ -210,6 +212,7 @@ def test_a_sort_that_keeps_every_batch_is_not_waited_for(run_on_long_pdf):
     run_on_long_pdf("""
         from sail_pdf.datasource import main
         main.QUEUE_BYTES, main.PATIENCE_SECONDS = 50_000, 10_000
+        spark.dataSource.register(PdfDataSource)
         rows = source(columns="page_number,image", resolution=30).load(path).orderBy("page_number").collect()
         assert [row.page_number for row in rows] == list(range(600))
     """)

@@ -153,7 +153,7 @@ def test_scores_are_right_however_the_truth_was_saved(tmp_path):
 
 
 def test_one_long_file_keeps_every_worker_busy_on_both_sides_of_the_sheet():
-    spans = ocr.deal({"a.pdf": list(range(1, 61))}, workers=2)["pages"].to_pylist()
+    spans = [pages for _, pages in ocr.deal({"a.pdf": set(range(1, 61))}, workers=2)]
     fronts = [sum(page % 2 for span in spans[worker::2] for page in span) for worker in range(2)]
     assert sum(fronts) == 30
     assert min(fronts) >= 10

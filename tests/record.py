@@ -1,0 +1,49 @@
+"""Record each example's output into its page of the docs.
+
+uv run tests/record.py
+"""
+
+import math
+import platform
+import re
+import subprocess
+from importlib.metadata import version
+
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RECORDING = re.compile(
+    r"<!-- recorded: (?P<script>\S+) -->\n(?:```text\n(?P<output>.*?)```\n.*?)?<!-- /recorded -->", re.DOTALL
+)
+
+
+def output_of(script):
+    done = subprocess.run(["uv", "run", script], cwd=ROOT, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip("\n") + "\n"
+
+
+def same_output(recorded, fresh):
+    """Equal but for spacing, timings, and the last digit of a fraction, which differs between processors."""
+
+    def tokens(output):
+        return re.findall(r"\d+\.\d+|\S", re.sub(r"\b\d+(\.\d+)? ?(ms|s|seconds)\b", "time", output))
+
+    def same(old, new):
+        if old == new or "." not in old[1:] or "." not in new[1:]:
+            return old == new
+        return math.isclose(float(old), float(new), abs_tol=9.5 * 10 ** -max(3, len(old.partition(".")[2])))
+
+    old, new = tokens(recorded), tokens(fresh)
+    return len(old) == len(new) and all(map(same, old, new))
+
+
+def record(match):
+    stamp = f"Recorded with Sail {version('pysail')} and Python {platform.python_version()}."
+    script = match["script"]
+    return f"<!-- recorded: {script} -->\n```text\n{output_of(script)}```\n\n{stamp}\n<!-- /recorded -->"
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(RECORDING.sub(record, page.read_text(encoding="utf-8")), encoding="utf-8")

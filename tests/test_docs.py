@@ -1,0 +1,108 @@
+"""The docs prove themselves: their recordings match the scripts, and their commands and snippets run."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from record import PAGES, RECORDING, output_of, same_output
+from support import EXAMPLES, OCR, ROOT, run_script, save, scanned_pdf, typed_pdf
+
+TEXTS = {page.name: page.read_text(encoding="utf-8") for page in PAGES}
+RECORDINGS = {match["script"]: match for text in TEXTS.values() for match in RECORDING.finditer(text)}
+BLOCK = re.compile(r"(?:<!-- (?P<mark>[^\n]*?) -->\n)?```(?P<language>\w*)\n(?P<code>.*?)```", re.DOTALL)
+NOT_RUN = {"needs a cluster", "run by CI", "benchmark"}
+SECTIONS = ["Run it", "Output", "Read the output", "How it works", "Use your own PDFs", "On Sail"]
+SQL_RUNNER = """
+import sys
+from contextlib import ExitStack
+from sail_pdf.ocr.main import start_spark
+
+spark = start_spark(None, ExitStack())
+spark.read.parquet("pages").createOrReplaceTempView("pages")
+for query in sys.argv[1:]:
+    spark.sql(query).collect()
+"""
+
+
+@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*/main.py")), ids=lambda script: script.parent.name)
+def test_each_example_has_its_page_and_a_true_recording(script):
+    page, name = TEXTS[f"{script.parent.name}.md"], script.relative_to(ROOT).as_posix()
+    assert [heading for heading in re.findall(r"^## (.*)", page, re.MULTILINE) if heading in SECTIONS] == SECTIONS
+    assert f"](../{name})" in page
+    assert f"Recorded with Sail {version('pysail')} and Python" in RECORDINGS[name][0]
+    fresh = output_of(name)
+    assert same_output(RECORDINGS[name]["output"], fresh), f"run tests/record.py; the script now prints:\n{fresh}"
+
+
+def test_a_recording_fails_when_its_script_changes(tmp_path):
+    script = EXAMPLES / "pdf-data-source" / "main.py"
+    changed = script.read_text(encoding="utf-8").replace('number("resolution", 300', 'number("resolution", 200')
+    printed = run_script(save(tmp_path / "main.py", changed.encode())).stdout
+    assert not same_output(RECORDINGS["multimodal/pdf-data-source/main.py"]["output"], printed)
+
+
+def test_a_recording_allows_for_timings_and_last_digits_only():
+    recorded = "ok  15  0.994 in 3.2 s"
+    assert same_output(recorded, "ok 15 0.991 in 12 s")
+    for changed in ("ok 16 0.994 in 3.2 s", "ok 15 0.974 in 3.2 s", "no 15 0.994 in 3.2 s", "ok 15 0.994"):
+        assert not same_output(recorded, changed)
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("docs")
+    scanned_pdf(folder / "scans" / "fares.pdf", "The return fare to Heron Point is 70 pence.")
+    typed_pdf(folder / "scans" / "letter.pdf", "The invoice is due in May.", "A refund takes five days.")
+    save(folder / "scans" / "fares.txt", b"The return fare to Heron Point is 70 pence.")
+    return folder
+
+
+def snippets(text):
+    """A page's code by language, less the demos, which are run for their recordings."""
+    found = {"sh": [], "sql": [], "python": []}
+    for block in BLOCK.finditer(text):
+        assert block["language"] in {*found, "text", "json"}, block[0]
+        if block["language"] in found and block["mark"] not in NOT_RUN:
+            found[block["language"]].append(block["code"])
+    demos = {f"uv run {script}" for script in RECORDINGS}
+    found["sh"] = [line for line in "".join(found["sh"]).splitlines() if line.partition("#")[0].strip() not in demos]
+    return found
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the commands are written for a Unix shell")
+@pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if any(snippets(text).values())])
+def test_the_snippets_run(name, workspace, tmp_path):
+    def succeeds(*command):
+        done = subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stderr
+
+    code = snippets(TEXTS[name])
+    shutil.copytree(workspace / "scans", tmp_path / "scans")
+    (tmp_path / "multimodal").symlink_to(EXAMPLES)
+    if "pages" in str(code) and "--out pages" not in str(code["sh"]):
+        run_script(OCR, "scans", "--out", "pages", cwd=tmp_path)
+    # The recordings show that uv runs each script. Here the tests' own environment saves making more.
+    uv = f'uv() {{ [ "$1" = run ] && shift && {shlex.quote(sys.executable)} "$@"; }}'
+    succeeds("bash", "-euo", "pipefail", "-c", "\n".join([uv, *code["sh"]]))
+    if code["sql"]:
+        succeeds(sys.executable, "-c", SQL_RUNNER, *code["sql"])
+    if code["python"]:
+        succeeds(sys.executable, "-c", "\n".join(code["python"]))
+
+
+def test_links_and_benchmark_commands_lead_to_files():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", TEXTS[page.name]):
+            linked = page.parent / (target or page.name)
+            assert linked.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", TEXTS[linked.name], re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings]
+    commands = set(re.findall(r"uv run (tests/benchmarks/\w+\.py)", TEXTS["benchmarks.md"]))
+    runnable = [path for path in (ROOT / "tests" / "benchmarks").glob("*.py") if "__main__" in path.read_text("utf-8")]
+    assert commands == {path.relative_to(ROOT).as_posix() for path in runnable}
