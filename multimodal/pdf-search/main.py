@@ -7,7 +7,6 @@
 #     "fsspec==2026.9.0",
 #     "huggingface-hub==1.33.0",
 #     "numpy==2.4.6",
-#     "onnx==1.24.0",
 #     "onnxruntime==1.32.0",
 #     "pyarrow==27.0.0",
 #     "pypdfium2==5.15.2",
@@ -141,7 +140,7 @@ EMBEDDED = pa.schema(
 )
 
 # Each table is sorted by what a query looks up in it, so Parquet's statistics let the engine skip the rest.
-# Vectors do not compress, and scan fastest in groups that fit the processor's cache.
+# Vectors do not compress, and scan faster in small row groups.
 SORT_KEYS = {"pages": ["path", "page"], "chunks": ["path", "page", "chunk"], "terms": ["term", "page_id"]}
 LAYOUT: dict[str, dict[str, Any]] = {
     "pages": {"compression": "zstd"},
@@ -455,17 +454,6 @@ def split_into_chunks(text: str, tokenizer: Tokenizer) -> list[str]:
 # The model
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Write a file that appears whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-
-
 class Model(NamedTuple):
     """Says exactly which model made an index's vectors."""
 
@@ -505,27 +493,6 @@ def choose_model(choice: str) -> Model:
     raise Refusal(f"the model {name} has no ONNX weights: looked for {', '.join(WEIGHTS)}")
 
 
-def fuse_attention(weights: bytes) -> bytes:
-    """Make each attention layer of the default model one operator, without a padding mask: about 5% less CPU."""
-    from huggingface_hub.constants import HF_ASSETS_CACHE
-
-    kept = Path(HF_ASSETS_CACHE, "sail-pdf", f"{DEFAULT_MODEL.partition('@')[2]}-fused-{FORMAT_VERSION}.onnx")
-    if kept.is_file():
-        return kept.read_bytes()
-    import onnx  # takes two seconds, which is why the result is kept
-
-    model = onnx.load_from_string(weights)
-    for node in model.graph.node:
-        if node.name.endswith("/attention/self/Reshape_3"):  # the layer's last step
-            inputs = [node.name.replace("Reshape_3", f"{part}/Add_output_0") for part in ("query", "key", "value")]
-            settings: Record = {"domain": "com.microsoft", "num_heads": 12}
-            node.CopyFrom(onnx.helper.make_node("MultiHeadAttention", inputs, node.output, **settings))
-    used = onnx.utils.Extractor(model).extract_model(["input_ids", "token_type_ids"], ["last_hidden_state"])
-    with suppress(OSError):  # a worker's cache may be read-only
-        write_whole(kept, used.SerializeToString())
-    return used.SerializeToString()
-
-
 def load_model(model: Model) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
     """Load a model once for all the tasks of a process."""
     with process_lock("embedding model"):
@@ -535,10 +502,7 @@ def load_model(model: Model) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
             try:
                 weights = model_file(model.name, model.revision, model.weights).read_bytes()
                 tokenizer = Tokenizer.from_file(str(model_file(model.name, model.revision, "tokenizer.json")))
-                is_default = f"{model.name}@{model.revision}" == DEFAULT_MODEL
-                session = onnxruntime.InferenceSession(fuse_attention(weights) if is_default else weights, options)
-            except ImportError:
-                raise
+                session = onnxruntime.InferenceSession(weights, options)
             except Exception as error:  # both libraries raise plain exceptions
                 raise Refusal(f"cannot load {model.name}: {error}") from None
             if Path(model.name).is_absolute() and hashlib.sha256(weights).hexdigest() != model.revision:
@@ -670,8 +634,6 @@ def split_into_tables(embedded: pa.Table) -> dict[str, pa.Table]:
     }
 
 
-HARMLESS_NAMES = re.compile(r"_lock|\.index\.json\.\d+|\.DS_Store")  # a folder with only these counts as empty
-OUR_NAMES = re.compile(r"\.?(part-[0-9a-f]{32}\.parquet|index\.json(?=\.))(\.\d+)?")  # parts and drafts
 NO_ROWS = split_into_tables(EMBEDDED.empty_table())
 
 
@@ -734,7 +696,7 @@ class IndexWriter(Index):
         self.writer = uuid.uuid4().hex
         if self.fs.isfile(self.manifest):
             self.load()
-        elif self.fs.isfile(self.url) or not all(map(HARMLESS_NAMES.fullmatch, self.names())):
+        elif self.fs.isfile(self.url) or self.names() - {"_lock", ".index.json", ".DS_Store"}:
             raise Refusal(f"{self.url} holds something that is not a search index: give --index a new or empty folder")
         if self.parts and model_choice in (None, self.model.name):
             chosen = self.model
@@ -755,19 +717,27 @@ class IndexWriter(Index):
         cleanup.callback(self.clear_staging, self.writer)
 
     def put(self, url: str, data: bytes) -> None:
+        """Write a file that appears whole or not at all, as an object in a store does by itself."""
         if "://" in url:
-            self.fs.pipe_file(url, data)  # an object in a store appears whole by itself
-        else:
-            write_whole(Path(url), data)
+            self.fs.pipe_file(url, data)
+            return
+        draft = Path(url).with_name(f".{Path(url).name}")
+        draft.parent.mkdir(exist_ok=True)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(url)
 
     def publish(self, parts: dict[str, int]) -> None:
         """Switch to these parts. Delete all others: those replaced, and those that a killed run left unfinished."""
         manifest = {"sail_pdf_index": FORMAT_VERSION, "model": self.model._asdict(), "writer": self.writer}
         self.put(self.manifest, json.dumps(manifest | {"parts": parts}, indent=2).encode())
         self.parts = parts
-        for folder in [*(f"{table}/" for table in NO_ROWS), ""]:
-            for name in filter(OUR_NAMES.fullmatch, self.names(folder) - parts.keys()):
-                self.fs.rm_file(f"{self.url}/{folder}{name}")
+        for table in NO_ROWS:
+            for name in self.names(table) - parts.keys():
+                if re.fullmatch(r"\.?part-[0-9a-f]{32}\.parquet", name):
+                    self.fs.rm_file(f"{self.url}/{table}/{name}")
 
     def read(self, table: str, part: str, columns: list[str] | None = None) -> pa.Table:
         with self.fs.open(f"{self.url}/{table}/{part}") as file:
