@@ -621,9 +621,9 @@ def read_page(page: Page, ocr: str, reader: Reader) -> Record:
         if text and not is_noise(layer):
             text = "\n".join([text, *map(clean_text, page.form_values())])
             typed = {"status": "ok", "source": "text", "text": text, "lines": text.count("\n") + 1, "rotation": 0}
-            # Beside little text, an image or outlines may hold the real writing.
-            enough = max(FEWEST_LETTERS, len(text) / 2)
-            if len(text) > STAMP_LENGTH or page.room_for_letters() < enough or page.letters_outside_layer() < enough:
+            # Looking is slow, and worth it only if images or outlines have room for much more than the layer has.
+            may_be_stamp = len(text) <= STAMP_LENGTH and page.room_for_letters() > 3 * len(text)
+            if not may_be_stamp or page.letters_outside_layer() < max(FEWEST_LETTERS, len(text) / 2):
                 return size | typed
         elif page.room_for_letters() < FEWEST_LETTERS and np.ptp(page.render(PLAIN_PIXELS / 4)) == 0:
             return size | {"status": "blank", "text": "", "lines": 0, "rotation": 0}
