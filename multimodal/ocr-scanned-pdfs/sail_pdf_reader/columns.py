@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from .layout import Box, edges, find_prose, group_rows, is_wordy
+from .layout import Box, edges, find_prose, is_wordy
 
 # The white between the two pages of a spread is wider than this.
 SPREAD_GUTTER = 6
@@ -91,7 +91,7 @@ def kind_of(region: Region, blocks: list[np.ndarray], index: int, x: float) -> L
     """Whether a block is text in columns, or something that ends the columns above it and starts new ones."""
     block = blocks[index]
     left, right = region.sides(block, x)
-    rows = len(group_rows([region.boxes[box] for box in block]))
+    rows = 1 + (np.diff(np.sort(region.middle[block])) > 0.5).sum()
     is_text = region.is_prose[block].mean() > 0.3 or region.is_entry[block].mean() > 0.75
     if rows > 1 and (is_text or are_independent(region, block, x)):
         return "body"

@@ -1,25 +1,34 @@
 """Find the lines of text in a picture, as strips that follow their slope and curve."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 
-from .picture import Picture
+from .models import as_input, run
+from .picture import INK_CONTRAST, Picture
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
+Distance = TypeVar("Distance", float, np.ndarray)
+
 # The detector sees the page shrunk until a small letter is this many pixels across.
 DETECTED_LETTER = 6.0
+# Within these bounds: the first for the small print on a poster, the second for time.
 FEWEST_PIXELS = 0.3e6
 MOST_PIXELS = 8e6
+# Memory grows with what the detector sees at once. Its sides must be multiples of 32.
 TILE = 1024
 TILE_MARGIN = 32
+# The detector marks a thin core along each line. These three are RapidOCR's own values: what counts as core,
+# the mean over a core that makes it a line, and how much a core grows to hold its letters.
 CORE_PROBABILITY = 0.3
 LINE_PROBABILITY = 0.5
 GROWTH = 1.6
+# A core so many times longer than thick shows its slope roughly, or exactly, or even its curve.
+ROUGH_SLOPE, EXACT_SLOPE, CURVE = 5, 12, 25
 
 
 class Strip(NamedTuple):
@@ -39,7 +48,7 @@ class Strip(NamedTuple):
             return Strip(self.x, self.y, angle, self.height, self.length)
         return self._replace(angle=angle, bow=-self.bow if quarters % 4 else self.bow)
 
-    def locate(self, along: np.ndarray, across: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def locate(self, along: Distance, across: Distance) -> tuple[Distance, Distance]:
         """The picture's x and y for distances from the strip's centre."""
         across = across + self.bow * (2 * along / self.length) ** 2
         cos, sin = math.cos(self.angle), math.sin(self.angle)
@@ -53,8 +62,8 @@ def text_probability(detector: "InferenceSession", grey: np.ndarray) -> np.ndarr
     for rows, own_rows in tiles(padded.shape[0]):
         for columns, own_columns in tiles(padded.shape[1]):
             tile = padded[rows, columns]
-            if np.ptp(tile) > 16:
-                (found,) = detector.run(None, {"x": tile[None, None] / np.float32(127.5) - 1})
+            if np.ptp(tile) > INK_CONTRAST:
+                found = run(detector, as_input(tile))
                 result[rows, columns][own_rows, own_columns] = found[0, 0, own_rows, own_columns]
     return result[: grey.shape[0], : grey.shape[1]]
 
@@ -83,7 +92,7 @@ def fit_strip(xs: np.ndarray, ys: np.ndarray, angle: float, scale: float) -> Str
     length, middle = np.ptp(along) + 1, (along.max() + along.min()) / 2
     thickness = len(xs) / length + 1
     bow, centre = 0.0, across.mean()
-    if length > 25 * thickness:
+    if length > CURVE * thickness:
         bend = (2 * (along - middle) / length) ** 2
         bow = ((bend - bend.mean()) * across).mean() / bend.var()
         centre -= bow * bend.mean()
@@ -92,29 +101,32 @@ def fit_strip(xs: np.ndarray, ys: np.ndarray, angle: float, scale: float) -> Str
     return Strip(x / scale, y / scale, angle, (length + margin) / scale, (thickness + margin) / scale, bow / scale)
 
 
-def find_strips(detector: "InferenceSession", picture: Picture) -> tuple[list[Strip], float]:
-    """The lines of a page, each in either direction along it, and the page's skew in radians."""
-    pixels = np.clip(picture.grey.size * (DETECTED_LETTER / picture.letter) ** 2, FEWEST_PIXELS, MOST_PIXELS)
-    scale = math.sqrt(pixels / picture.grey.size)
-    probability = text_probability(
-        detector, cv2.resize(picture.grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    )
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(
-        (probability > CORE_PROBABILITY).view(np.uint8), connectivity=4
-    )
+def find_cores(probability: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The x and y of the pixels in each line's core."""
+    is_core = (probability > CORE_PROBABILITY).view(np.uint8)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(is_core, connectivity=4)
     cores = []
     for label, (left, top, width, height, area) in enumerate(stats[1:], 1):
         ys, xs = np.nonzero(labels[top : top + height, left : left + width] == label)
         if area >= 4 and probability[ys + top, xs + left].mean() >= LINE_PROBABILITY:
             cores.append((xs + left + 0.5, ys + top + 0.5))
+    return cores
+
+
+def find_strips(detector: "InferenceSession", picture: Picture) -> tuple[list[Strip], float]:
+    """The lines of a page, each in either direction along it, and the page's skew in radians."""
+    pixels = np.clip(picture.grey.size * (DETECTED_LETTER / picture.letter) ** 2, FEWEST_PIXELS, MOST_PIXELS)
+    scale = max(math.sqrt(pixels / picture.grey.size), 1 / min(picture.grey.shape))
+    shrunk = cv2.resize(picture.grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    cores = find_cores(text_probability(detector, shrunk))
     if not cores:
         return [], 0.0
     angles, slenderness = np.array([main_axis(*core) for core in cores]).T
     slopes = (angles + math.pi / 4) % (math.pi / 2) - math.pi / 4
-    skew = (
-        float(np.quantile(slopes, 0.5, weights=slenderness**2, method="inverted_cdf")) if slenderness.max() > 5 else 0.0
-    )
-    # A short core shows its slope too vaguely, so it gets the page's.
-    is_own = (slenderness > 12) | ((slenderness > 5) & (np.abs(slopes - skew) > 0.1))
-    angles = np.where(is_own, angles, angles - slopes + skew)
+    skew = 0.0
+    if slenderness.max() > ROUGH_SLOPE:
+        skew = float(np.quantile(slopes, 0.5, weights=slenderness**2, method="inverted_cdf"))
+    # A short line gets the page's slope, unless it plainly has another.
+    has_own_slope = (slenderness > EXACT_SLOPE) | ((slenderness > ROUGH_SLOPE) & (np.abs(slopes - skew) > 0.1))
+    angles = np.where(has_own_slope, angles, angles - slopes + skew)
     return [fit_strip(xs, ys, float(angle), scale) for (xs, ys), angle in zip(cores, angles, strict=True)], skew

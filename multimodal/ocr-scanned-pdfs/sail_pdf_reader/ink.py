@@ -1,5 +1,6 @@
 """Cut a line out of the picture and find where in it the ink lies."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -9,6 +10,8 @@ from .finding import Strip
 
 # Larger print is sampled more coarsely.
 TALLEST_CUT = 96
+# OpenCV cannot cut out more columns than this.
+LONGEST_CUT = 32000
 
 
 class Cutting(NamedTuple):
@@ -19,6 +22,7 @@ class Cutting(NamedTuple):
     ink: np.ndarray  # true on this line's letters, but not on those of its neighbours or on rules
     top: int  # the rows from `top` up to `bottom` hold the letters
     bottom: int
+    rules: np.ndarray  # the columns where ruled lines cross the strip
 
     @property
     def height(self) -> int:
@@ -30,13 +34,13 @@ class Cutting(NamedTuple):
         strip, zoom = self.strip, self.strip.length / columns
         along = ((left + right) / 2 - columns / 2) * zoom
         across = ((self.top + self.bottom) / 2 - rows / 2) * zoom
-        x, y = strip.locate(np.array(along), np.array(across))
-        angle = strip.angle + np.arctan(8 * strip.bow * along / strip.length**2)
+        x, y = strip.locate(along, across)
+        angle = strip.angle + math.atan(8 * strip.bow * along / strip.length**2)
         return Strip(float(x), float(y), float(angle), (right - left) * zoom, (self.bottom - self.top) * zoom)
 
 
 def straighten(grey: np.ndarray, strip: Strip) -> np.ndarray:
-    zoom = max(1.0, strip.height / TALLEST_CUT)
+    zoom = max(1.0, strip.height / TALLEST_CUT, strip.length / LONGEST_CUT)
     rows, columns = max(2, round(strip.height / zoom)), max(2, round(strip.length / zoom))
     along = (np.arange(columns, dtype=np.float32) + 0.5 - columns / 2) * (strip.length / columns)
     across = (np.arange(rows, dtype=np.float32) + 0.5 - rows / 2) * (strip.length / columns)
@@ -50,18 +54,20 @@ def cut(picture: np.ndarray, strip: Strip) -> Cutting:
     if dark.mean() > 0.55:  # light letters on a dark band
         grey, dark = 255 - grey, 1 - dark
     rows = len(grey)
+    # The detector's strip has a margin, so a mark that reaches its edge is mostly something else.
     _, labels, stats, centres = cv2.connectedComponentsWithStats(dark)
     _, tops, widths, heights, areas = stats.T
     touches_edge = (tops == 0) | (tops + heights == rows)
     is_foreign = touches_edge & (np.abs(centres[:, 1] / rows - 0.5) > 0.3)
-    is_rule = ((heights == rows) & (widths < rows / 5)) | ((widths > 3 * rows) & (heights < rows / 4))
-    is_own = ~is_foreign & ~is_rule & (areas > rows * rows / 400)
+    is_post = (heights == rows) & (widths < rows / 5)
+    is_underline = (widths > 3 * rows) & (heights < rows / 4)
+    is_own = ~is_foreign & ~is_post & ~is_underline & (areas > rows * rows / 400)
     is_own[0] = False
     ink = is_own[labels]
     if not ink.any():
-        return Cutting(strip, grey, ink, 0, rows)
+        return Cutting(strip, grey, ink, 0, rows, centres[is_post, 0])
     top, bottom = np.searchsorted(np.cumsum(ink.sum(axis=1)) / ink.sum(), [0.004, 0.996])
-    return Cutting(strip, grey, ink, int(top), int(bottom) + 1)
+    return Cutting(strip, grey, ink, int(top), int(bottom) + 1, centres[is_post, 0])
 
 
 def count_strokes(cutting: Cutting) -> int:

@@ -13,10 +13,10 @@ from .models import CJK
 NARROWEST_GUTTER = 0.45
 # How far up and down a gap between words is followed.
 GUTTER_REACH = 14
-# A gap is a gutter if so many words start flush against it, where the start of a detected line counts as three.
+# A gap is a gutter if so many words end or start flush against it, where the start of a line counts as three.
 # Chance lines up a few ordinary spaces, so those need more than a gap that stands out in its line.
-FLUSH_WORDS_AT_WIDE_GAP = 5
-FLUSH_WORDS_AT_SPACE = 9
+FLUSH_WORDS_AT_WIDE_GAP = 7
+FLUSH_WORDS_AT_SPACE = 13
 # The narrowest columns of newspapers are about ten line heights wide.
 SHORTEST_PROSE = 7
 
@@ -54,7 +54,7 @@ def merge(boxes: list[Box]) -> Box:
 
 
 def follow_gap(start: float, end: float, size: float, words: list[tuple[float, float, int]]) -> int:
-    """Follow a gap past words (left, right, weight) until one closes it, and add up those flush with its end."""
+    """Follow a gap past words (left, right, weight) until one closes it, and add up those flush with it."""
     flush = 0
     for left, right, weight in words:
         if left < end and right > start:
@@ -63,11 +63,13 @@ def follow_gap(start: float, end: float, size: float, words: list[tuple[float, f
             break
         if abs(left - end) < 0.3 * size:
             flush += weight
+        elif abs(right - start) < 0.2 * size:
+            flush += 1
     return flush
 
 
 def flush_words(before: Box, after: Box, word_edges: np.ndarray, weights: np.ndarray) -> int:
-    """How many words above and below start flush against the gap between two words."""
+    """How many words above and below are flush against the gap between two words."""
     left, top, right, bottom = word_edges
     size = after.height
     is_near = (right > before.right - size) & (left < after.left + size)
@@ -83,8 +85,7 @@ def flush_words(before: Box, after: Box, word_edges: np.ndarray, weights: np.nda
     return sum(counts) if has_neighbour or all(counts) else 0
 
 
-def split_at_gutters(lines: list[list[Box]]) -> list[Box]:
-    """A box for each line of words, or several where the line was detected across a gutter."""
+def split_lines(lines: list[list[Box]]) -> list[list[Box]]:
     word_edges = edges([word for line in lines for word in line])
     weights = np.array([1 if index else 3 for line in lines for index in range(len(line))])
     pieces = []
@@ -96,10 +97,18 @@ def split_at_gutters(lines: list[list[Box]]) -> list[Box]:
             needed = FLUSH_WORDS_AT_WIDE_GAP if gap > 1.3 * space else FLUSH_WORDS_AT_SPACE
             is_wide = gap > NARROWEST_GUTTER * line[end].height
             if is_wide and flush_words(line[end - 1], line[end], word_edges, weights) >= needed:
-                pieces.append(merge(line[start:end]))
+                pieces.append(line[start:end])
                 start = end
-        pieces.append(merge(line[start:]))
+        pieces.append(line[start:])
     return pieces
+
+
+def split_at_gutters(lines: list[list[Box]]) -> list[Box]:
+    """A box for each line of words, or several where the line was detected across a gutter."""
+    pieces = split_lines(lines)
+    if len(pieces) > len(lines):  # the new starts of lines settle the doubtful gaps near them
+        pieces = split_lines(pieces)
+    return [merge(piece) for piece in pieces]
 
 
 def is_wordy(box: Box) -> bool:
@@ -151,10 +160,14 @@ def misfit(last: Box, box: Box) -> float:
 def group_rows(boxes: list[Box]) -> list[list[Box]]:
     """Boxes in rows from top to bottom, each from left to right. A row may drift, as on a curled receipt."""
     rows: list[list[Box]] = []
+    middles = np.empty(len(boxes))  # of each row's last box
+    reach = max((box.height for box in boxes), default=0)
     for box in sorted(boxes):
-        misfits = [misfit(row[-1], box) for row in rows]
-        if misfits and min(misfits) < 1:
-            rows[misfits.index(min(misfits))].append(box)
-        else:
-            rows.append([box])
+        near = np.flatnonzero(np.abs(middles[: len(rows)] - box.middle) < reach)
+        least, number = min(((misfit(rows[number][-1], box), number) for number in near), default=(1, 0))
+        if least >= 1:
+            number = len(rows)
+            rows.append([])
+        rows[number].append(box)
+        middles[number] = box.middle
     return sorted(rows, key=lambda row: max(row, key=lambda box: box.width).middle)

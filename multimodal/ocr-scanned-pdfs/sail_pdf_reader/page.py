@@ -13,7 +13,7 @@ from .models import Models, shared_models
 from .ordering import order_boxes
 from .picture import Picture, Render, take_picture
 from .reading import Reading, read_again_if_unsure, read_line
-from .turning import QUARTER, aligned, find_direction, lines_along, mean_score, runs_across
+from .turning import QUARTER, aligned, find_direction, lines_along, mean_score, runs_across, unstack
 from .vertical import is_vertical, read_vertically
 from .words import Word, join_words, line_score, split_words
 
@@ -66,14 +66,14 @@ def read_lines(models: Models, picture: Picture, turns: int = 0) -> FirstReading
     needed = (vertical - quarters) % 4
     if needed and not turns:  # the detector misses short lines that are not upright
         return read_lines(models, picture._replace(grey=np.rot90(picture.grey, -needed).copy()), needed)
-    across = [
-        max(read(strip), read(strip.turned(2)), key=lambda reading: reading.score)
-        for strip in strips
-        if runs_across(strip, direction)
-    ]
-    return FirstReading(
-        [read(strip) for strip in along], across, direction, vertical, turns, 90 * ((turns + needed) % 4)
-    )
+    readings, across = [read(strip) for strip in along], []
+    for strip in strips:
+        if runs_across(strip, direction):
+            reading = max(read(strip), read(strip.turned(2)), key=lambda reading: reading.score)
+            cells = [] if vertical else unstack(reading, direction, read)
+            readings += cells
+            across += [] if cells else [reading]
+    return FirstReading(readings, across, direction, vertical, turns, 90 * ((turns + needed) % 4))
 
 
 def upright_box(word: Word, direction: float, number: int = 0) -> Box:

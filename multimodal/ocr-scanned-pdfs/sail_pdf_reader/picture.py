@@ -10,6 +10,7 @@ Render = Callable[[float], np.ndarray]
 
 # Enough for 8-point print on A4, so that most pages are rendered once.
 FIRST_PIXELS = 3.2e6
+MOST_PIXELS = 36e6
 # Sizes of a small letter, in pixels: below the first the page is rendered again, to reach the second.
 SMALLEST_LETTER = 9.5
 GOOD_LETTER = 13.0
@@ -18,7 +19,7 @@ INK_CONTRAST = 20
 # Fewer marks than this say little about the print.
 FEWEST_LETTERS = 10
 # In pixels: a square of this side holds several letters of small print.
-COMPANY_SQUARE = 32
+COMPANY_SQUARE = 48
 
 
 class Picture(NamedTuple):
@@ -43,7 +44,8 @@ def letter_size(ink: np.ndarray) -> float:
     short, long = np.minimum(widths, heights), np.maximum(widths, heights)
     is_letter = (short >= 3) & (long >= 5) & (long < 6 * short) & (areas < 0.8 * widths * heights)
     is_letter &= long < max(ink.shape) / 8
-    sizes = np.sqrt(widths * heights)[is_letter]
+    # The letters of the smallest print melt into words, whose thickness is what tells their size.
+    sizes = np.minimum(np.sqrt(widths * heights), 1.35 * short)[is_letter]
     # Small letters stand in company, which dust does not.
     squares = (tops // COMPANY_SQUARE * ink.shape[1] + lefts // COMPANY_SQUARE)[is_letter]
     _, square_of, counts = np.unique(squares, return_inverse=True, return_counts=True)
@@ -55,6 +57,7 @@ def letter_size(ink: np.ndarray) -> float:
 
 def take_picture(render: Render) -> Picture:
     picture = measure(render(FIRST_PIXELS))
-    if picture.letter < SMALLEST_LETTER:
-        picture = measure(render(FIRST_PIXELS * (GOOD_LETTER / picture.letter) ** 2))
+    for _ in range(2):  # melted letters seem larger than they are, so once may not be enough
+        if picture.letter < SMALLEST_LETTER and picture.grey.size < MOST_PIXELS / 1.5:
+            picture = measure(render(min(MOST_PIXELS, picture.grey.size * (GOOD_LETTER / picture.letter) ** 2)))
     return picture

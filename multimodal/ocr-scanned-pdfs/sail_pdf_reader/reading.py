@@ -20,7 +20,7 @@ LETTER_REACH = 0.7
 COMPLETE = 0.9
 # A line that scores less is tried with the CJK characters too.
 ALPHABET_SCORE = 0.9
-# A line that scores less is read again with care. That is one in twenty, and they hold most of the curable errors.
+# A line that scores less is read again with care. Such lines are few, and hold most of the curable errors.
 SURE_SCORE = 0.98
 # A dash looks like the Chinese "one".
 ONE = "一"
@@ -31,7 +31,7 @@ class Manner(NamedTuple):
 
     height: int
     margin: float  # above and below the letters, in line heights
-    steps_per_stroke: float
+    steps_per_stroke: float  # with too few, thin and doubled letters are lost
     least_width: float  # as a share of the width that keeps the letters' shapes
 
 
@@ -94,6 +94,7 @@ def decode(head: Head, features: np.ndarray, cutting: Cutting) -> Reading:
 
 
 def read_line(models: Models, cutting: Cutting, manner: Manner = QUICK) -> Reading:
+    """Read a line. The last layer is seven times quicker without CJK, which is tried only if that leaves doubt."""
     line = scale_line(cutting, manner)
     features = run(models.quick_body if manner is QUICK else models.careful_body, as_input(line))
     reading = decode(models.alphabet_head, features, cutting)

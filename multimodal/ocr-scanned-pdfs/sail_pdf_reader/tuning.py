@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # onnx is slow to import, and not needed once the tuned model
 # multiply those that they took more than half of its time.
 NEGLIGIBLE_WEIGHT = 1e-12
 # Smaller convolutions save less in int8 than it costs to convert their input.
-INT8_MIN_WEIGHTS = 96 * 192
+INT8_MIN_WEIGHTS = 192 * 384
 # Seven bits, because processors without VNNI add pairs of 8-bit products in 16 bits, which would overflow.
 INT8_LIMIT = 63
 # The recogniser halves a line's height four times, then averages the rows that are left.

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
 from .finding import Strip
+from .ink import blank_runs
 from .reading import Reading
 
 QUARTER = math.pi / 2
@@ -60,3 +62,17 @@ def find_direction(strips: list[Strip], skew: float, read: Callable[[Strip], Rea
             break
     best = max(scores, key=lambda quarters: scores[quarters] + TURN_MARGIN * (quarters == candidates[0]))
     return best if scores[best] >= TURNED_SCORE else candidates[0]
+
+
+def unstack(reading: Reading, direction: float, read: Callable[[Strip], Reading]) -> list[Reading]:
+    """The cells, if a line across the page's direction is really a table's column of single figures."""
+    runs = blank_runs(reading.cutting)
+    if len(runs) < 3 or sum(map(str.isalpha, reading.text)) > len(reading.text) / 2:
+        return []
+    places = [reading.cutting.part(start, end) for (_, start), (end, _) in pairwise(runs)]
+    places = [aligned(place, direction) for place in places]
+    # Figures are taller than wide, unless they lie on their sides.
+    if np.median([place.height / place.length for place in places]) < 1.1:
+        return []
+    cells = [read(place._replace(length=place.length + place.height, height=1.4 * place.height)) for place in places]
+    return cells if mean_score(cells) > TURNED_SCORE else []

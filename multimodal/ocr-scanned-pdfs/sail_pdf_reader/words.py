@@ -1,6 +1,8 @@
 """Divide a line that has been read into words, each with the place of its ink."""
 
+import re
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +10,14 @@ import numpy as np
 from .finding import Strip
 from .ink import blank_runs
 from .models import CJK
-from .reading import Reading
+from .reading import LETTER_REACH, Reading
 
-# A gap this wide, in line heights, parts two words even where the recogniser saw no space.
-PLAIN_GAP = 0.6
+# In line heights: a gap this wide parts two words even where the recogniser saw no space,
+# and one that wide parts two cells of a table even where they are in Chinese or Japanese.
+WORD_GAP = 0.6
+CELL_GAP = 1.5
+# The dots that lead the eye across a table of contents or a price list. An ellipsis has fewer.
+LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
 
 
 class Word(NamedTuple):
@@ -20,36 +26,60 @@ class Word(NamedTuple):
     place: Strip
 
 
-def find_breaks(reading: Reading) -> dict[int, tuple[float, float]]:
+def find_space(runs: list[list[int]], before: float, after: float, height: int) -> tuple[float, float]:
+    """The blank of a space between two characters. They are placed only roughly, so it may lie a little outside."""
+    middle, first, last = float(before + after) / 2, float(before - 0.25 * height), float(after + 0.25 * height)
+    near = [(start, end) for start, end in runs if end > first and start < last]
+    widest = max((end - start for start, end in near), default=0)
+    wide = [(start, end) for start, end in near if end - start > 0.6 * widest]
+    return min(wide, key=lambda run: abs(sum(run) / 2 - middle), default=(middle, middle))
+
+
+def find_breaks(reading: Reading, text: str) -> dict[int, tuple[float, float]]:
     """For the index of each word's first character, and for the text's end: the blank columns before it."""
-    text, columns, cutting = reading.text, reading.columns, reading.cutting
-    runs = blank_runs(cutting)
-    inner = runs[1:-1]
-    widths, middles = inner[:, 1] - inner[:, 0], inner.mean(axis=1)
-    height = cutting.bottom - cutting.top
+    runs = blank_runs(reading.cutting)
+    inner, height = runs[1:-1].tolist(), reading.cutting.height
+    widths = [end - start for start, end in inner]
+    runs_before = np.searchsorted(runs[1:-1].mean(axis=1), reading.columns).tolist()
+    # Type that is spaced out has wide gaps between all its letters.
+    wide = max(WORD_GAP * height, 2.5 * median(widths)) if len(widths) > 2 else CELL_GAP * height
     letters = [index for index, character in enumerate(text) if not character.isspace()]
-    wide = max(PLAIN_GAP * height, 2.5 * np.median(widths)) if len(widths) > 2 else 1.5 * height
-    breaks = {}
+    breaks = {letters[0]: tuple(runs[0]), len(text): tuple(runs[-1])}
     for before, after in pairwise(letters):
-        first, last = np.searchsorted(middles, [columns[before], columns[after]])
-        widest = first + widths[first:last].argmax() if last > first else None
-        if widest is not None and (after > before + 1 or widths[widest] > wide):
-            breaks[after] = tuple(inner[widest])
+        if after > before + 2:  # a leader or a rule was taken out, and the words' own reach will bound them
+            breaks[after] = (np.inf, 0)
         elif after > before + 1:
-            breaks[after] = ((columns[before] + columns[after]) / 2,) * 2
-    breaks[letters[0]] = (0, min(runs[0, 1], columns[letters[0]] + height / 2))
-    breaks[len(text)] = (max(runs[-1, 0], columns[letters[-1]] - height / 2), 0)
+            breaks[after] = find_space(inner, reading.columns[before], reading.columns[after], height)
+        else:
+            widest = max(range(runs_before[before], runs_before[after]), key=widths.__getitem__, default=None)
+            if widest is not None and widths[widest] > wide:
+                breaks[after] = tuple(inner[widest])
     return breaks
 
 
+def without_rules(reading: Reading) -> str:
+    """The text with spaces for what was read in leaders and in the rules between columns."""
+    characters = list(LEADER.sub(lambda leader: " " * len(leader[0]), reading.text))
+    for rule in reading.cutting.rules if characters else ():
+        nearest = int(np.abs(reading.columns - rule).argmin())
+        if characters[nearest] in "|1lI![]" and abs(reading.columns[nearest] - rule) < 0.3 * reading.cutting.height:
+            characters[nearest] = " "
+    return "".join(characters)
+
+
 def split_words(reading: Reading) -> list[Word]:
-    if not reading.text.strip():
+    text = without_rules(reading)
+    if not text.strip():
         return []
     words, scores = [], reading.scores * reading.completeness
-    for (start, (_, left)), (end, (right, _)) in pairwise(sorted(find_breaks(reading).items())):
-        text = reading.text[start:end].rstrip()
+    reach = LETTER_REACH * reading.cutting.height
+    for (start, (_, left)), (end, (right, _)) in pairwise(sorted(find_breaks(reading, text).items())):
+        word = text[start:end].rstrip()
+        first, last = reading.columns[start], reading.columns[start + len(word) - 1]
+        # The ink gives the exact edges, unless it includes a stain or misses a faint letter.
+        left, right = min(max(left, first - reach), first + reach / 2), max(min(right, last + reach), last - reach / 2)
         place = reading.cutting.part(float(left), float(max(right, left + 1)))
-        words.append(Word(text, float(scores[start : start + len(text)].mean()), place))
+        words.append(Word(word, float(scores[start : start + len(word)].mean()), place))
     return words
 
 
@@ -63,6 +93,6 @@ def join_words(words: list[Word]) -> str:
     for before, after in pairwise(words):
         one, other = before.place, after.place
         gap = np.hypot(other.x - one.x, other.y - one.y) - (one.length + other.length) / 2
-        is_joined = CJK.match(before.text[-1]) and CJK.match(after.text[0]) and gap < 1.5 * one.height
+        is_joined = CJK.match(before.text[-1]) and CJK.match(after.text[0]) and gap < CELL_GAP * one.height
         text += after.text if is_joined else f" {after.text}"
     return text
