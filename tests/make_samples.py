@@ -79,8 +79,10 @@ def age(typeset_pdf, dpi, skew, random):
     with pdfium.PdfDocument(typeset_pdf) as document:
         page = document[0].render(dpi / 72).to_pil().convert("L")
     page = page.rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
-    for x, y, radius in random.random((40, 3)) * (*page.size, dpi / 130):
-        ImageDraw.Draw(page).circle((x, y), radius, fill=110)
+    for x, y, radius in random.random((70, 3)) * (*page.size, dpi / 130):
+        # A speck beside a word may or may not pass for a full stop, and the recorded output must not hang on that.
+        if page.crop((x - dpi / 5, y - dpi / 12, x + dpi / 5, y + dpi / 12)).getextrema()[0] == 255:
+            ImageDraw.Draw(page).circle((x, y), radius, fill=110)
     light = np.asarray(page.filter(ImageFilter.GaussianBlur(0.7))) / 255
     stains = np.asarray(Image.fromarray(random.uniform(0.9, 1, (7, 5)).astype("float32")).resize(page.size))
     shade = (0.18 + 0.82 * light) * stains + random.normal(0, 0.015, light.shape)
@@ -90,12 +92,12 @@ def age(typeset_pdf, dpi, skew, random):
     return jpeg
 
 
-def make(name, texts, size, points, dpi, skew, align="L"):
+def make(name, texts, size, points, dpi, skew, align="L", worn_off=""):
     random = np.random.default_rng(list(name.encode()))
     pdf = FPDF(unit="pt", format=size)
     for text in texts:
         pdf.add_page()
-        pdf.image(age(typeset(text, size, points, align), dpi, skew, random), 0, 0, *size)
+        pdf.image(age(typeset(text.removesuffix(worn_off), size, points, align), dpi, skew, random), 0, 0, *size)
     pdf.output(str(SAMPLES / f"{name}.pdf"))
     (SAMPLES / f"{name}.txt").write_text("\f".join(texts).replace("|", " "), encoding="utf-8")
 
@@ -105,5 +107,5 @@ if __name__ == "__main__":
     make("book", [BOOK, ""], (320, 340), 12, dpi=200, skew=0.6)
     make("newspaper", [NEWSPAPER], (190, 240), 9, dpi=200, skew=-1.0)
     make("fares", [FARES], (340, 210), 12, dpi=200, skew=0.4)
-    make("handbill", [HANDBILL], (300, 200), 12, dpi=64, skew=1.5, align="C")
+    make("handbill", [HANDBILL], (300, 200), 12, dpi=90, skew=1.5, align="C", worn_off=" No dogs.")
     (SAMPLES / "not-a-pdf.pdf").write_text("<html><body>Please sign in to download this file.</body></html>\n")
