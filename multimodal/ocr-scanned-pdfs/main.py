@@ -726,7 +726,7 @@ class PagesTable:
         self.url = absolute(location)
         self.fs, self.local = filesystem(self.url), "://" not in self.url
         self.marker = f"{self.url}/_pages.json"
-        self.unsaved: dict[tuple[str, int | None], Record] = {}
+        self.unsaved: dict[tuple[str, int], Record] = {}
         self.saving = threading.RLock()
         self.claim()
         for name in self.names(r"\..*\.tmp"):
@@ -804,14 +804,14 @@ class PagesTable:
 
     def add(self, row: Record) -> None:
         with self.saving:
-            self.unsaved[row["path"], row["page"]] = row  # a task that the engine retries repeats its rows
+            self.unsaved[row["path"], row["page"] or 0] = row  # a task that the engine retries repeats its rows
             if len(self.unsaved) >= SAVE_ROWS:
                 self.save()
 
     def save(self) -> None:
         with self.saving:
             if self.unsaved:
-                rows = pa.Table.from_pylist(list(self.unsaved.values()), TABLE)
+                rows = pa.Table.from_pylist([self.unsaved[key] for key in sorted(self.unsaved)], TABLE)
                 pending = f"{self.url}/_part-{time.time_ns()}-{uuid.uuid4().hex[:8]}.pending"
                 self.write(pending, rows)
                 self.unsaved = {}
