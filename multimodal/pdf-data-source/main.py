@@ -447,7 +447,8 @@ def read_pdf(
                 return pa.array(values, COSTLY.field(name).type)
 
         needed = ["path", "page_number", "version", "error"]
-        return F.arrow_udf(compute, from_arrow_type(COSTLY.field(name).type))(*needed).alias(name)
+        udf = F.arrow_udf(compute, from_arrow_type(COSTLY.field(name).type), F.ArrowUDFType.SCALAR)
+        return udf(*needed).alias(name)
 
     listed = spark.createDataFrame(pa.Table.from_pylist(pdfs, FILE)).repartition(settings.workers)
     counted = listed.mapInArrow(count_all, from_arrow_schema(COUNTED)).toArrow().sort_by("path").to_pylist()
