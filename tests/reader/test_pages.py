@@ -110,6 +110,13 @@ def test_dust_is_not_text_and_is_not_enlarged():
     assert len(sizes) == 1
 
 
+@pytest.mark.parametrize("size", [12, 30])
+def test_lone_bold_signs_are_not_taken_for_dust(size):
+    signs = (" " * (360 // size)).join("8B0M")
+    lines, _ = read(written([signs], system_font("DejaVuSans-Bold.ttf", size)))
+    assert [line["text"] for line in lines] == ["8 B 0 M"]
+
+
 @pytest.mark.parametrize("size", [(20000, 2), (1, 1)])
 def test_pages_of_absurd_shapes_are_empty(size):
     assert read_page(renderer(Image.new("L", size, 255))) == ([], 0)

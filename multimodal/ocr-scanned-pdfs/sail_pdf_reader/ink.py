@@ -70,6 +70,13 @@ def cut(picture: np.ndarray, strip: Strip) -> Cutting:
     return Cutting(strip, grey, ink, int(top), int(bottom) + 1, centres[is_post, 0])
 
 
+def is_speck(cutting: Cutting) -> bool:
+    """Whether all the ink is one blot, over half as thick as it is long. Even a bold letter's strokes are thinner."""
+    ink = np.pad(cutting.ink, 1).view(np.uint8)
+    thickness = 2 * cv2.distanceTransform(ink, cv2.DIST_L2, 3).max() - 1
+    return bool(thickness > 0.5 * max(cv2.boundingRect(ink)[2:]))
+
+
 def count_strokes(cutting: Cutting) -> int:
     """How many strokes a walk along the line crosses, at the height where it crosses most."""
     return int((cutting.ink[:, 1:] & ~cutting.ink[:, :-1]).sum(axis=1).max())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .finding import Strip
-from .ink import blank_runs
+from .ink import blank_runs, is_speck
 from .models import CJK
 from .reading import LETTER_REACH, Reading
 
@@ -16,6 +16,8 @@ from .reading import LETTER_REACH, Reading
 # and one that wide parts two cells of a table even where they are in Chinese or Japanese.
 WORD_GAP = 0.6
 CELL_GAP = 1.5
+# Dirt beside a line reads as some sign, so a word of one sign that scores less is left out.
+SINGLE_SIGN = 0.5
 # The dots that lead the eye across a table of contents or a price list. An ellipsis has fewer.
 LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
 
@@ -69,7 +71,7 @@ def without_rules(reading: Reading) -> str:
 
 def split_words(reading: Reading) -> list[Word]:
     text = without_rules(reading)
-    if not text.strip():
+    if not text.strip() or (len(text.strip()) == 1 and is_speck(reading.cutting)):
         return []
     words, scores = [], reading.scores * reading.completeness
     reach = LETTER_REACH * reading.cutting.height
@@ -80,7 +82,7 @@ def split_words(reading: Reading) -> list[Word]:
         left, right = min(max(left, first - reach), first + reach / 2), max(min(right, last + reach), last - reach / 2)
         place = reading.cutting.part(float(left), float(max(right, left + 1)))
         words.append(Word(word, float(scores[start : start + len(word)].mean()), place))
-    return words
+    return [word for word in words if len(word.text) > 1 or word.score >= SINGLE_SIGN]
 
 
 def line_score(words: list[Word]) -> float:
