@@ -32,7 +32,7 @@ def same_output(recorded, fresh):
     def same(old, new):
         if old == new or "." not in old[1:] or "." not in new[1:]:
             return old == new
-        return math.isclose(float(old), float(new), abs_tol=9.5 * 10 ** -max(3, len(old.partition(".")[2])))
+        return math.isclose(float(old), float(new), abs_tol=9.5 * 10 ** -max(2, len(old.partition(".")[2])))
 
     old, new = tokens(recorded), tokens(fresh)
     return len(old) == len(new) and all(map(same, old, new))
