@@ -106,6 +106,7 @@ COUNTED = pa.schema({"path": TEXT, "filename": TEXT, "version": TEXT, "page_coun
 RUN = pa.schema([*COUNTED, ("partition_number", INT), ("pages", pa.list_(INT))])
 PLANNED = pa.schema([*COUNTED, ("partition_number", INT), ("page_number", INT)])
 
+# Not StringStartsWith and its kin: Sail pushes NOT LIKE and ILIKE under the same names as LIKE.
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "EqualTo": operator.eq,
     "GreaterThan": operator.gt,
@@ -113,9 +114,6 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "LessThan": operator.lt,
     "LessThanOrEqual": operator.le,
     "In": lambda value, values: value in values,
-    "StringStartsWith": str.startswith,
-    "StringEndsWith": str.endswith,
-    "StringContains": operator.contains,
 }
 
 
@@ -447,7 +445,7 @@ def read_pdf(
                 return pa.array(values, COSTLY.field(name).type)
 
         needed = ["path", "page_number", "version", "error"]
-        udf = F.arrow_udf(compute, from_arrow_type(COSTLY.field(name).type), F.ArrowUDFType.SCALAR)
+        udf = F.arrow_udf(compute, from_arrow_type(COSTLY.field(name).type))
         return udf(*needed).alias(name)
 
     listed = spark.createDataFrame(pa.Table.from_pylist(pdfs, FILE)).repartition(settings.workers)

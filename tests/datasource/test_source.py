@@ -118,6 +118,26 @@ def test_mistakes_fail_before_any_work(load, pdfs, name, options, cause):
         load(pdfs / name, **options).printSchema()
 
 
+@pytest.mark.parametrize(
+    ("condition", "count"),
+    [
+        ("filename LIKE 'lo%'", 8),
+        ("filename NOT LIKE 'lo%'", 2),
+        ("filename NOT LIKE '%scan.pdf'", 9),
+        ("NOT contains(filename, 'ong')", 3),
+        ("filename ILIKE 'LONG%'", 7),
+        ("filename NOT IN ('long.pdf', 'locked.pdf', 'a', 'b', 'c')", 2),
+        ("page_number NOT BETWEEN 1 AND 5", 3),
+        ("2 > page_number", 3),
+        ("page_number < 1.5", 3),
+        ("NOT page_number <=> 0", 8),
+        ("page_number IS NULL", 2),
+    ],
+)
+def test_a_filter_loses_no_row(load, pdfs, condition, count):
+    assert load(pdfs, columns="filename, page_number").where(condition).count() == count
+
+
 def test_a_list_given_to_load_points_to_read_pdf(spark, pdfs):
     with pytest.raises(PySparkException, match="use read_pdf"):
         spark.read.format("pdf").load([str(pdfs / "long.pdf"), str(pdfs / "locked.pdf")]).count()
