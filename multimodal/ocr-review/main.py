@@ -45,7 +45,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
-from glob import has_magic
 from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
@@ -132,6 +131,8 @@ class Progress(tqdm):
 
 def absolute(location: str) -> str:
     """A URL as it is; a local path or a file: URL as an absolute path with forward slashes."""
+    if not location:  # an unset shell variable must not stand for the current folder
+        raise Refusal("a path is empty")
     if location.startswith("file:"):
         location = url2pathname(re.sub(r"^file:(//(localhost)?)?", "", location))
     return location.rstrip("/") if "://" in location else Path(location).expanduser().resolve().as_posix()
@@ -300,7 +301,7 @@ class StoredPages:
         except (ValueError, LookupError, TypeError) as error:
             raise Refusal(f"{self.url} is not a pages table, or is damaged: {error}") from None
         # A server elsewhere does not see this disk, and the engine takes brackets in a path for a pattern.
-        self.through_client = (remote and "://" not in self.url) or has_magic(self.url)
+        self.through_client = (remote and "://" not in self.url) or re.search(r"[][{}*?]", self.url)
 
     def frame(self, spark: SparkSession, columns: Sequence[str], **among: Sequence[Any]) -> DataFrame:
         """These columns, of the rows whose values are among those given."""

@@ -8,6 +8,7 @@
 #     "onnx==1.24.0",
 #     "onnxruntime==1.32.0",
 #     "opencv-python-headless==5.0.0.93",
+#     "pikepdf==10.13.0.post1",
 #     "pyarrow==27.0.0",
 #     "pypdfium2==5.15.2",
 #     "pysail==0.7.2",
@@ -57,7 +58,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from fnmatch import fnmatch
-from glob import has_magic
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
@@ -69,6 +69,7 @@ import cv2
 import filelock
 import fsspec
 import numpy as np
+import pikepdf
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -97,6 +98,8 @@ ROUND_FILES, ROUND_BYTES = 5_000, 1e9  # fingerprinted ahead of reading, so lost
 SPAN_PAGES = 8  # dealt to a worker together, so that few workers open a short file
 ATTEMPTS = 5  # at a round, on a cluster that loses workers
 OPEN_PAGES, OPEN_BYTES = 500, 64e6  # PDFium keeps all it has parsed, so a document is reopened after this much
+OTHER_SCRIPTS = "\u0370-\u1dff"  # Greek, Cyrillic, and most scripts of western and southern Asia
+BROKEN_IMAGE = "the page is damaged: its image cannot be decoded"
 
 WORD = pa.struct(
     [("text", pa.string()), ("line", pa.int32())]
@@ -180,6 +183,8 @@ class Progress(tqdm):
 
 def absolute(location: str) -> str:
     """A URL as it is; a local path or a file: URL as an absolute path with forward slashes."""
+    if not location:  # an unset shell variable must not stand for the current folder
+        raise Refusal("a path is empty")
     if location.startswith("file:"):
         location = url2pathname(re.sub(r"^file:(//(localhost)?)?", "", location))
     return location.rstrip("/") if "://" in location else Path(location).expanduser().resolve().as_posix()
@@ -357,13 +362,29 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
+def is_jumble_of_scripts(signs: str) -> bool:
+    """Glyph numbers that are taken for characters change their script every few letters."""
+    scripts = [unicodedata.name(sign, "")[:4] for sign in re.findall(f"[{OTHER_SCRIPTS}]", signs)]
+    return len(list(itertools.groupby(scripts))) > max(4, len(signs) / 4)
+
+
+def is_rare_han(signs: str) -> bool:
+    """Pairs of bytes that are taken for characters land all over the Han block. Real text keeps to the common ones."""
+    han = re.findall("[\u3400-\u9fff]", signs)
+    last_common = {"gb2312": b"\xd7\xf9", "big5": b"\xc6\x7e", "shift_jis": b"\x98\x72"}  # each standard's level 1
+    rare = sum(not any(b"" < sign.encode(code, "ignore") <= last for code, last in last_common.items()) for sign in han)
+    return len(han) >= 20 and rare > 0.4 * len(han)
+
+
 def is_noise(layer: str) -> bool:
     """Whether a text layer is what a missing or wrong font map yields."""
     layer = layer[:600] + layer[600:][-600:]  # both ends: enough to tell, and quick
     signs = "".join(re.sub(r"([-._*=])(?: ?\1)+", "", layer).split())  # leaders and rules say nothing
     unmapped = len(re.findall("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]", signs))
-    punctuation = len(re.findall(r"[!-/:-@\[-`{-~\xa1-\xbf]", signs))
+    punctuation = len(re.findall(r"[!-/:-@\[-`{-~\xa1-\xbf\u2190-\u24ff\u2580-\u27ff\u2900-\u2bff]", signs))
     if unmapped > 0.25 * len(signs) or (len(signs) > 3 and unmapped + punctuation > 0.65 * len(signs)):
+        return True
+    if not signs.isascii() and (is_jumble_of_scripts(signs) or is_rare_han(signs)):
         return True
     # Languages in Latin script have 35 to 60% vowels and accented letters. A shuffled alphabet has about 23%.
     letters = "".join(re.findall("[a-zß-ɏḀ-ỿ]{4,}", layer.lower()))
@@ -371,11 +392,13 @@ def is_noise(layer: str) -> bool:
     return len(letters) >= 60 and not 0.2 < consonants / len(letters) < 0.72
 
 
-def count_letters(picture: np.ndarray, ignored: Iterable[tuple[int, int, int, int]] = ()) -> int:
+def count_letters(picture: np.ndarray, ignored: Iterable[tuple[int, int, int, int]] = (), faint: bool = False) -> int:
     """About how many letters a picture shows outside some boxes: marks that are no specks, no rules, and not alone."""
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     paper = cv2.resize(cv2.medianBlur(grey[::4, ::4].copy(), 11), grey.shape[::-1])  # of any shade, even black
-    ink = (cv2.absdiff(grey, paper) > 30).astype(np.uint8)
+    contrast = cv2.absdiff(grey, paper)
+    least = np.clip(6 * np.median(contrast[::4, ::4]), 10, 30) if faint else 30  # faint ink must stand above the grain
+    ink = (contrast > least).astype(np.uint8)
     for left, top, right, bottom in ignored:
         cv2.rectangle(ink, (left, top), (right, bottom), 0, cv2.FILLED)
         cv2.rectangle(ink, (left, top), (right, bottom), 0, 8)
@@ -450,6 +473,54 @@ def pdfium_for(place: str) -> Iterator[None]:
             process_state()["pdfium holder"] = None
 
 
+def shown_text(page: pdfium.PdfPage, layer: pdfium.PdfTextPage) -> str:
+    """A page's text layer, without what is cropped off: the two halves of a split spread share one layer."""
+    text = layer.get_text_range(errors="ignore")  # drops half a surrogate pair, which Arrow cannot store
+    if page.get_cropbox(fallback_ok=False) in (None, page.get_mediabox()):
+        return text
+    left, bottom, right, top = page.get_bbox()
+    boxes = map(layer.get_rect, range(layer.count_rects()))
+    if all(box[0] >= left and box[1] >= bottom and box[2] <= right and box[3] <= top for box in boxes):
+        return text
+    shown = ""  # sign by sign, because get_text_bounded runs the lines of a turned page together
+    for index in range(layer.count_chars()):
+        sign, box = chr(pdfium.raw.FPDFText_GetUnicode(layer, index)), layer.get_charbox(index)
+        if sign.isspace() or (box[0] < right and box[1] < top and box[2] > left and box[3] > bottom):
+            shown += sign
+    shown = shown.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return re.sub(r"\s\s+", lambda gap: "\n" if "\n" in gap[0] else " ", shown)
+
+
+def values_of(annotation: Any, form: Any) -> list[str]:
+    """The text that a field or a typewriter note shows. The caller holds the PDFium lock."""
+
+    def string(getter: Callable[..., int], *arguments: object) -> str:
+        value = (ctypes.c_ushort * (getter(*arguments, None, 0) // 2))()
+        getter(*arguments, value, ctypes.sizeof(value))
+        return bytes(value).decode("utf-16-le", "ignore").rstrip("\0")
+
+    subtype = pdfium_c.FPDFAnnot_GetSubtype(annotation)
+    if subtype == pdfium_c.FPDF_ANNOT_FREETEXT:
+        return [string(pdfium_c.FPDFAnnot_GetStringValue, annotation, b"Contents")]
+    if subtype != pdfium_c.FPDF_ANNOT_WIDGET:
+        return []
+    kind = pdfium_c.FPDFAnnot_GetFormFieldType(form, annotation) if form else -1
+    if kind < 0:  # merging or splitting a file often keeps its fields and drops its form
+        pdfium_c.FPDFAnnot_GetNumberValue(annotation, b"Ff", flags := ctypes.c_float())
+        is_text = pdfium_c.FPDFAnnot_GetValueType(annotation, b"V") == pdfium_c.FPDF_OBJECT_STRING
+        shown = is_text and not int(flags.value) & pdfium_c.FPDF_FORMFLAG_TEXT_PASSWORD
+        return [string(pdfium_c.FPDFAnnot_GetStringValue, annotation, b"V")] if shown else []
+    masked = pdfium_c.FPDFAnnot_GetFormFieldFlags(form, annotation) & pdfium_c.FPDF_FORMFLAG_TEXT_PASSWORD
+    if masked or not pdfium_c.FPDF_FORMFIELD_COMBOBOX <= kind <= pdfium_c.FPDF_FORMFIELD_TEXTFIELD:
+        return []
+    labels = [  # the value of a list is only a code, such as DE for Germany
+        string(pdfium_c.FPDFAnnot_GetOptionLabel, form, annotation, option)
+        for option in range(pdfium_c.FPDFAnnot_GetOptionCount(form, annotation))
+        if pdfium_c.FPDFAnnot_IsOptionSelected(form, annotation, option)
+    ]
+    return labels or [string(pdfium_c.FPDFAnnot_GetFormFieldValue, form, annotation)]
+
+
 class Page:
     """One open page. Its methods take the PDFium lock, so what its caller does runs in parallel."""
 
@@ -459,25 +530,17 @@ class Page:
 
     def text_layer(self) -> str:
         with pdfium_for(self.place), closing(self.page.get_textpage()) as layer:
-            return layer.get_text_range(errors="ignore")  # drops half a surrogate pair, which Arrow cannot store
+            return shown_text(self.page, layer)
 
     def form_values(self) -> list[str]:
-        """What was typed into the page's form fields, or chosen from their lists. The text layer has none of it."""
-        values, form = [], self.page.pdf.formenv
+        """What was typed into fields or onto the page, or chosen from lists. The text layer has none of it."""
+        values = []
         with pdfium_for(self.place):
-            for index in range(pdfium_c.FPDFPage_GetAnnotCount(self.page) if form else 0):
-                field = pdfium_c.FPDFPage_GetAnnot(self.page, index)
-                hidden = pdfium_c.FPDFAnnot_GetFlags(field) & pdfium_c.FPDF_ANNOT_FLAG_HIDDEN
-                masked = pdfium_c.FPDFAnnot_GetFormFieldFlags(form, field) & pdfium_c.FPDF_FORMFLAG_TEXT_PASSWORD
-                kind = pdfium_c.FPDFAnnot_GetFormFieldType(form, field)
-                if (
-                    pdfium_c.FPDF_FORMFIELD_COMBOBOX <= kind <= pdfium_c.FPDF_FORMFIELD_TEXTFIELD
-                    and not hidden | masked
-                ):
-                    value = (ctypes.c_ushort * (pdfium_c.FPDFAnnot_GetFormFieldValue(form, field, None, 0) // 2))()
-                    pdfium_c.FPDFAnnot_GetFormFieldValue(form, field, value, ctypes.sizeof(value))
-                    values.append(bytes(value).decode("utf-16-le", "ignore").rstrip("\0"))
-                pdfium_c.FPDFPage_CloseAnnot(field)
+            for index in range(pdfium_c.FPDFPage_GetAnnotCount(self.page)):
+                annotation = pdfium_c.FPDFPage_GetAnnot(self.page, index)
+                if not pdfium_c.FPDFAnnot_GetFlags(annotation) & pdfium_c.FPDF_ANNOT_FLAG_HIDDEN:
+                    values += values_of(annotation, self.page.pdf.formenv)
+                pdfium_c.FPDFPage_CloseAnnot(annotation)
         return list(filter(None, values))
 
     def scale(self, pixels: float) -> float:
@@ -512,7 +575,9 @@ class Page:
             place = pdfium.PdfPosConv(self.page, (0, 0, *picture.shape[1::-1], 0)).to_bitmap
             boxes = [layer.get_rect(index) for index in range(layer.count_rects())]
             covered = [(*place(left, top), *place(right, bottom)) for left, bottom, right, top in boxes]
-        return count_letters(picture, covered)
+        # The box of a slanted watermark takes in half the page, and says nothing about what lies beneath.
+        lines = [box for box in covered if min(abs(box[2] - box[0]), abs(box[3] - box[1])) <= max(picture.shape) / 16]
+        return count_letters(picture, lines, faint=True)
 
 
 class Pdf:
@@ -523,6 +588,8 @@ class Pdf:
         self.file: Any = None
         self.document: pdfium.PdfDocument | None = None
         self.pages_until_reopening = 0
+        self.password = ""  # the one that opened it
+        self.second_opinion: pikepdf.Pdf | None = None
 
     def open(self) -> pdfium.PdfDocument:
         if self.document is not None and self.pages_until_reopening > 0:
@@ -553,6 +620,7 @@ class Pdf:
                 break
             # PDFium opens some files that lack their end, and shows what is missing as empty pages.
             if pdfium_c.FPDF_DocumentHasValidCrossReferenceTable(document) or not cut_off():
+                self.password = password or ""
                 return document
             document.close()
             code = pdfium_c.FPDF_ERR_FORMAT
@@ -583,11 +651,31 @@ class Pdf:
         self.pages_until_reopening -= 1
         with pdfium_for(place):
             page = Page(document[number - 1], place)
+            empty = pdfium_c.FPDFPage_CountObjects(page.page) == 0
         try:
+            if empty and self.has_lost_content(number):
+                raise Refusal("the page is damaged: its content cannot be decoded")
             yield page
         finally:
             with pdfium_for(place):
                 page.page.close()
+
+    def has_lost_content(self, number: int) -> bool:
+        """PDFium silently shows as empty a page that it cannot decode or whose image is missing, so ask qpdf."""
+        try:
+            if self.second_opinion is None:
+                self.second_opinion = pikepdf.open(self.file, password=self.password, inherit_page_attributes=False)
+            page = self.second_opinion.pages[number - 1]
+        except (pikepdf.PdfError, pikepdf.PasswordError, IndexError):
+            return False  # only PDFium can read this file
+        contents = page.get("/Contents", pikepdf.Array())
+        try:
+            for stream in contents if isinstance(contents, pikepdf.Array) else [contents]:
+                if isinstance(stream, pikepdf.Stream):
+                    stream.read_bytes()
+            return len(pikepdf.parse_content_stream(page, "Do")) > 0
+        except pikepdf.PdfError:
+            return True
 
     def close_document(self) -> None:
         if self.document is not None:
@@ -597,6 +685,8 @@ class Pdf:
     def close(self) -> None:
         with pdfium_for(self.path):  # not left to the garbage collector, which holds no lock
             self.close_document()
+        if self.second_opinion is not None:
+            self.second_opinion.close()
         if self.file is not None:
             self.file.close()
 
@@ -623,7 +713,9 @@ def read_page(page: Page, ocr: str, reader: Reader) -> Record:
             typed = {"status": "ok", "source": "text", "text": text, "lines": text.count("\n") + 1, "rotation": 0}
             # Looking is slow, and worth it only if images or outlines have room for much more than the layer has.
             may_be_stamp = len(text) <= STAMP_LENGTH and page.room_for_letters() > 3 * len(text)
-            if not may_be_stamp or page.letters_outside_layer() < max(FEWEST_LETTERS, len(text) / 2):
+            if may_be_stamp and page.has_broken_image():
+                typed |= {"status": "error", "error": BROKEN_IMAGE}
+            if not may_be_stamp or page.letters_outside_layer() < max(FEWEST_LETTERS, len(text) / 4):
                 return size | typed
         elif page.room_for_letters() < FEWEST_LETTERS and np.ptp(page.render(PLAIN_PIXELS / 4)) == 0:
             return size | {"status": "blank", "text": "", "lines": 0, "rotation": 0}
@@ -634,15 +726,17 @@ def read_page(page: Page, ocr: str, reader: Reader) -> Record:
     lines = [line for line in found if line["score"] >= MIN_SCORE and line["text"].strip()]
     text = clean_text("\n".join(line["text"] for line in lines))
     if typed and len("".join(text.split())) <= 1.1 * len("".join(str(typed["text"]).split())):
-        return size | typed  # it was only a picture, and the layer is exact
+        # The layer is exact. It lies on a mere picture, unless most lines defeat the reader, and not by being typed.
+        defeated = len(found) > 2 * len(lines) and not re.search(f"[{OTHER_SCRIPTS}\uac00-\ud7af]", str(typed["text"]))
+        return size | typed | ({"status": "unreadable"} if defeated and "error" not in typed else {})
     row = size | {"source": "ocr", "reader": reader.name, "text": text, "lines": len(lines), "rotation": rotation}
     if not lines:
         if page.has_broken_image():
-            raise Refusal("the page is damaged: its image cannot be decoded")
+            raise Refusal(BROKEN_IMAGE)
         # Smeared or large writing shows only from a distance.
         writing = any(count_letters(page.render(PLAIN_PIXELS / far)) >= FEWEST_LETTERS for far in (1, 16))
         return row | {"status": "unreadable" if writing else "blank", "words": []}
-    points = {"x": page.width, "y": page.height, **size}
+    points = {"x": page.width, "width": page.width, "y": page.height, "height": page.height}
     words = [
         word | {"line": number} | {side: word[side] * length for side, length in points.items()}
         for number, line in enumerate(lines, 1)
@@ -729,6 +823,8 @@ class PagesTable:
         self.unsaved: dict[tuple[str, int], Record] = {}
         self.saving = threading.RLock()
         self.claim()
+        if self.parts() and self.read(self.parts()[0]).column_names != TABLE.names:
+            raise Refusal(f"{self.url} has other columns than this script writes: give --out a new folder")
         for name in self.names(r"\..*\.tmp"):
             self.fs.rm_file(name)
         if not self.fs.exists(self.marker):
@@ -859,7 +955,7 @@ class PagesTable:
 
     def frame(self, spark: SparkSession, columns: list[str], remote: bool, since: str = "") -> DataFrame:
         parts = self.parts(since)
-        if parts and not (remote and self.local) and not has_magic(self.url):
+        if parts and not (remote and self.local) and not re.search(r"[][{}*?]", self.url):
             with suppress(PySparkException):  # Apache Spark, for one, knows no s3:// without a connector
                 frame = spark.read.parquet(*(parts if since else [f"{self.url}/"])).select(*columns)
                 if frame.schema:
@@ -1103,9 +1199,13 @@ def print_scores(spark: SparkSession, truth: pa.Table) -> None:
 def write_texts(spark: SparkSession, folder: Path, names: dict[str, str]) -> None:
     pages = spark.sql("SELECT path, text FROM pages WHERE page IS NOT NULL ORDER BY path, page").toLocalIterator()
     for path, rows in itertools.groupby(pages, lambda row: row.path):
-        (folder / names[path]).parent.mkdir(parents=True, exist_ok=True)
-        with (folder / names[path]).open("w", encoding="utf-8", newline="") as file:
-            file.writelines("\f" * bool(index) + (row.text or "") for index, row in enumerate(rows))
+        file = folder / names[path]
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = "\f".join(row.text or "" for row in rows).encode()
+        if file.parent == Path(path).parent and file.exists() and file.read_bytes() != text:  # it may be someone's own
+            say(f"Kept {file}, which differs from what was read: delete it to have it written.")
+        else:
+            file.write_bytes(text)
 
 
 def print_summary(spark: SparkSession) -> None:
@@ -1146,7 +1246,7 @@ def run(options: argparse.Namespace, cleanup: ExitStack) -> None:
 
 def parse_arguments() -> argparse.Namespace:
     def folder(text: str) -> Path:
-        if "://" in text:
+        if not text or "://" in text:
             raise argparse.ArgumentTypeError("must be a local folder")
         return Path(absolute(text))
 

@@ -258,7 +258,7 @@ def document_of(page: Page, pixels: float, settings: Settings) -> Record:
         x, y = math.floor(word["x"] * scale), math.floor(word["y"] * scale)
         right, bottom = (math.ceil((word[at] + word[size]) * scale) for at, size in (("x", "width"), ("y", "height")))
         boxes.append(word | {"x": x, "y": y, "width": right - x, "height": bottom - y})
-    exception = "the page has writing that cannot be read" if read["status"] == "unreadable" else ""
+    exception = "the page has writing that cannot be read" if read["status"] == "unreadable" else read.get("error", "")
     return {"text": read["text"], "bBoxes": boxes, "exception": exception}
 
 
@@ -445,7 +445,8 @@ def read_pdf(
                 return pa.array(values, COSTLY.field(name).type)
 
         needed = ["path", "page_number", "version", "error"]
-        udf = F.arrow_udf(compute, from_arrow_type(COSTLY.field(name).type))
+        # PySpark's stubs demand the UDF's type, and its code warns if that is given.
+        udf = F.arrow_udf(compute, from_arrow_type(COSTLY.field(name).type))  # type: ignore[call-overload]
         return udf(*needed).alias(name)
 
     listed = spark.createDataFrame(pa.Table.from_pylist(pdfs, FILE)).repartition(settings.workers)

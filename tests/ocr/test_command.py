@@ -175,3 +175,24 @@ def test_the_script_works_when_copied_alone(tmp_path):
     assert done.returncode == 0, done.stderr
     assert "Using the plain reader" in done.stderr
     assert [(row["text"], row["reader"]) for row in rows_of(tmp_path / "pages")] == [("Read by a copy", "plain 1")]
+
+
+def test_text_never_replaces_a_file_beside_its_pdf(tmp_path):
+    own = save(tmp_path / "pdfs/a.txt", b"My own notes")
+    for name in "ab":
+        typed_pdf(tmp_path / f"pdfs/{name}.pdf", "Typed")
+    done = run_script(OCR, own.parent, "--out", tmp_path / "pages", "--text", own.parent)
+    assert (own.read_text(), own.with_stem("b").read_text()) == ("My own notes", "Typed")
+    assert f"Kept {own}" in done.stderr
+
+
+def test_a_table_with_other_columns_is_refused(tmp_path):
+    save(tmp_path / "_pages.json", b'{"format": 1}')
+    ocr.pq.write_table(ocr.TABLE.empty_table().drop_columns("words"), tmp_path / "part-0.parquet")
+    with pytest.raises(ocr.Refusal, match="other columns"):
+        ocr.PagesTable(str(tmp_path))
+
+
+def test_an_empty_input_is_not_the_current_folder(tmp_path):
+    typed_pdf(tmp_path / "a.pdf", "Typed")
+    assert "a path is empty" in run_script(OCR, "", "--out", "pages", cwd=tmp_path, code=1).stderr

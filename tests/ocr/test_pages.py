@@ -71,6 +71,10 @@ def test_text_is_cleaned(raw, clean):
         "1 Fares . . . . . . . . . . . . . . . . . . 3\n2 Tides ................................ 9",
         "$1,200.50 (3.5%) 12/03/2024 -$98.00",
         "7",
+        "港口办公室每天早上九点开门，所有船只都在防波堤外排队等候，直到黄昏。",
+        "港務局每天早上九點開門，所有船隻都在防波堤外排隊等候，直到黃昏為止。",
+        "Λιμάνι, порт, נמל, ميناء, बंदरगाह, ท่าเรือ: the harbour",
+        "┌──────┬──────┐\n│ Fare │ 3.20 │\n└──────┴──────┘",
     ],
 )
 def test_sound_text_is_no_noise(sound):
@@ -83,7 +87,7 @@ def test_shuffled_alphabets_are_mostly_noise():
     assert sum(ocr.is_noise((PROSE * 2).translate(shuffled)) for shuffled in maps) > 130
 
 
-@pytest.mark.parametrize("shift", [-29, 0xE000, 0x7F])
+@pytest.mark.parametrize("shift", [-29, 0xE000, 0x7F, 0x2200])
 def test_a_broken_font_map_goes_to_ocr(tmp_path, shift):
     mapping = [(sign, chr(ord(sign) + shift)) for sign in set(PROSE) - {"\n"}]
     assert read(with_font_map(tmp_path / "a.pdf", PROSE * 2, mapping), "never")["status"] == "skipped"
@@ -195,3 +199,120 @@ def test_a_long_file_is_reopened_to_free_what_pdfium_keeps(tmp_path, monkeypatch
                 assert page.text_layer() == str(number)
                 documents.append(pdf.document)
     assert len(set(documents)) == 3
+
+
+def stamped_scan(path, picture, stamp="ACME-000123", size=14, angle=0, at=(300, 580)):
+    pdf = new_pdf()
+    pdf.add_page()
+    pdf.image(picture, 0, 0, 420, 595)
+    pdf.set_font_size(size)
+    pdf.set_text_color(200 if angle else 0)
+    with pdf.rotation(angle, *at):
+        pdf.text(*at, stamp)
+    return save(path, pdf.output())
+
+
+def letter():
+    return picture_of("\n".join([PROSE] * 4), (420, 595))
+
+
+def test_a_faint_scan_beneath_a_stamp_is_read(tmp_path):
+    row = read(stamped_scan(tmp_path / "a.pdf", letter().point(lambda shade: 225 + shade * 25 // 255)))
+    assert row["text"].startswith(PROSE)
+
+
+def test_a_scan_beneath_a_slanted_watermark_is_read(tmp_path):
+    row = read(stamped_scan(tmp_path / "a.pdf", letter(), "CONFIDENTIAL", size=78, angle=55, at=(60, 520)))
+    assert row["text"].startswith(PROSE)
+
+
+def test_a_stamp_does_not_make_smeared_writing_ok(tmp_path):
+    smeared = letter().filter(ImageFilter.MinFilter(3)).filter(ImageFilter.GaussianBlur(5))
+    row = read(stamped_scan(tmp_path / "a.pdf", smeared))
+    assert (row["status"], row["text"]) == ("unreadable", "ACME-000123")
+
+
+def test_a_stamp_does_not_hide_an_image_that_cannot_be_decoded(tmp_path):
+    with pikepdf.open(stamped_scan(tmp_path / "whole.pdf", letter())) as pdf:
+        (image,) = pdf.pages[0].Resources.XObject.values()
+        image.write(b"no JPEG", filter=pikepdf.Name.DCTDecode)
+        pdf.save(tmp_path / "a.pdf")
+    row = read(tmp_path / "a.pdf")
+    assert (row["status"], row["text"], row["error"]) == ("error", "ACME-000123", ocr.BROKEN_IMAGE)
+
+
+def with_content(path, content, password=""):
+    with pikepdf.new() as pdf:
+        page = pdf.add_blank_page()
+        form = pdf.make_stream(b"", Subtype=pikepdf.Name.Form, BBox=[0, 0, 9, 9])
+        page.Resources = pikepdf.Dictionary(XObject=pikepdf.Dictionary(Empty=form))
+        page.Contents = pdf.make_stream(content, Filter=pikepdf.Name.FlateDecode)
+        pdf.save(path, encryption=pikepdf.Encryption(user=password, owner="owner") if password else None)
+    return path
+
+
+@pytest.mark.parametrize("password", ["", "tide"])
+@pytest.mark.parametrize("content", [b"x\x9c" + b"\xff" * 40, bytes(40), zlib.compress(b"q /Missing Do Q")])
+def test_a_page_whose_content_is_lost_is_not_blank(tmp_path, content, password):
+    with pytest.raises(ocr.Refusal, match="content cannot be decoded"):
+        read(with_content(tmp_path / "a.pdf", content, password), passwords=[password])
+
+
+@pytest.mark.parametrize("content", [b"", zlib.compress(b""), zlib.compress(b"q Q"), zlib.compress(b"/Empty Do")])
+def test_a_page_that_draws_nothing_is_blank(tmp_path, content):
+    assert read(with_content(tmp_path / "a.pdf", content))["status"] == "blank"
+
+
+@pytest.mark.parametrize("block", [range(0x400, 0x1000), range(0x4E00, 0x9FFF)])
+def test_glyphs_mapped_at_random_are_noise(block):
+    signs = sorted(set(PROSE) - {"\n", " "})
+    maps = [
+        dict(zip(map(ord, signs), random.Random(seed).sample(block, len(signs)), strict=True)) for seed in range(50)
+    ]
+    assert sum(ocr.is_noise(PROSE.translate(mapping)) for mapping in maps) >= 45
+
+
+def with_annotations(path, *annotations, form=True):
+    with pikepdf.open(io.BytesIO(typed_pdf(path, "Owner:").read_bytes())) as pdf:
+        common = {"Subtype": pikepdf.Name.Widget, "Rect": [90, 540, 300, 560]}
+        pdf.pages[0].Annots = [pdf.make_indirect(pikepdf.Dictionary(**common | own)) for own in annotations]
+        if form:
+            pdf.Root.AcroForm = pikepdf.Dictionary(Fields=pdf.pages[0].Annots)
+        pdf.save(path)
+    return path
+
+
+@pytest.mark.filterwarnings("ignore:This document has 3 form widget")
+def test_fields_that_lost_their_form_and_typewriter_notes_join_the_text(tmp_path):
+    name = pikepdf.Name
+    path = with_annotations(
+        tmp_path / "a.pdf",
+        {"FT": name.Tx, "T": "owner", "V": "Müller"},
+        {"FT": name.Tx, "T": "pin", "V": "4711", "Ff": 1 << 13},
+        {"FT": name.Btn, "T": "paid", "V": name.Off},
+        {"Subtype": name.FreeText, "Contents": "Berth 9"},
+        {"Subtype": name.Text, "Contents": "A comment that the page does not show"},
+        form=False,
+    )
+    assert read(path)["text"] == "Owner:\nMüller\nBerth 9"
+
+
+def test_lists_give_their_labels(tmp_path):
+    choice = {"FT": pikepdf.Name.Ch, "Opt": [["DE", "Germany"], ["FR", "France"], ["NO", "Norway"]]}
+    one, several = {"T": "flag", "V": "FR", "Ff": 1 << 17}, {"T": "calls", "V": ["DE", "NO"], "Ff": 1 << 21}
+    path = with_annotations(tmp_path / "a.pdf", choice | one, choice | several)
+    assert read(path)["text"] == "Owner:\nFrance\nGermany\nNorway"
+
+
+@pytest.mark.parametrize("angle", [0, 90])
+def test_text_that_is_cropped_off_is_left_out(tmp_path, angle):
+    pdf = new_pdf((840, 595))
+    pdf.add_page()
+    for x, side in ((100, "left"), (520, "right")):
+        with pdf.rotation(angle, x, 300):
+            pdf.text(x, 300, f"The {side} page")
+            pdf.text(x, 320, "of the spread")
+    with pikepdf.open(io.BytesIO(pdf.output())) as spread:
+        spread.pages[0].CropBox = [420, 0, 840, 595]
+        spread.save(tmp_path / "a.pdf")
+    assert read(tmp_path / "a.pdf")["text"].split() == ["The", "right", "page", "of", "the", "spread"]
