@@ -195,6 +195,8 @@ class Progress(tqdm):
 
 def absolute(location: str) -> str:
     """A URL as it is; a local path or a file: URL as an absolute path with forward slashes."""
+    if not location:  # an unset shell variable must not stand for the current folder
+        raise Refusal("a path is empty")
     if location.startswith("file:"):
         location = url2pathname(re.sub(r"^file:(//(localhost)?)?", "", location))
     return location.rstrip("/") if "://" in location else Path(location).expanduser().resolve().as_posix()
@@ -412,6 +414,10 @@ def find_terms(text: str, *, is_question: bool = False) -> Iterator[tuple[str, i
         # A code also counts as a whole, or INV-2024-17 would be no different from INV-17-2024.
         if len(words) > 1 and any(map(str.isdigit, match[0])):
             yield fold("".join(match.captures("word"))), match.start(), match.end()
+        elif is_question:  # "well-known" is stored as "wellknown" where it was split at a line end
+            for (start, dash), (after, end) in itertools.pairwise(words):
+                if unicodedata.category(text[dash]) == "Pd":
+                    yield stem(fold(text[start:dash] + text[after:end])), start, end
         for (start, _), (_, end) in itertools.pairwise(characters):
             yield fold(text[start:end].replace("\n", "")), start, end
         # Single characters are stored only for the sake of one-character words.
@@ -476,7 +482,7 @@ def model_file(name: str, revision: str | None, file: str) -> Path:
         raise Refusal(f"the model {name} is neither a folder nor to be found on Hugging Face") from None
     except Exception:
         raise Refusal(
-            f"the model {name} is not cached, and Hugging Face did not deliver it: run once with a network, "
+            f"the model {name} is not cached, and Hugging Face did not deliver it: check the name and the network, "
             "or index with --model FOLDER, where FOLDER holds a copy of its tokenizer.json and onnx/"
         ) from None
 
@@ -542,6 +548,24 @@ def open_with_passwords(source: Any, passwords: Sequence[str]) -> pdfium.PdfDocu
     raise Refusal("the file is locked: " + ("no password given opens it" if passwords else "it needs a --password"))
 
 
+def shown_text(page: pdfium.PdfPage, layer: pdfium.PdfTextPage) -> str:
+    """A page's text layer, without what is cropped off: the two halves of a split spread share one layer."""
+    text = layer.get_text_range(errors="ignore")  # drops half a surrogate pair, which Arrow cannot store
+    if page.get_cropbox(fallback_ok=False) in (None, page.get_mediabox()):
+        return text
+    left, bottom, right, top = page.get_bbox()
+    boxes = map(layer.get_rect, range(layer.count_rects()))
+    if all(box[0] >= left and box[1] >= bottom and box[2] <= right and box[3] <= top for box in boxes):
+        return text
+    shown = ""  # sign by sign, because get_text_bounded runs the lines of a turned page together
+    for index in range(layer.count_chars()):
+        sign, box = chr(pdfium.raw.FPDFText_GetUnicode(layer, index)), layer.get_charbox(index)
+        if sign.isspace() or (box[0] < right and box[1] < top and box[2] > left and box[3] > bottom):
+            shown += sign
+    shown = shown.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return re.sub(r"\s\s+", lambda gap: "\n" if "\n" in gap[0] else " ", shown)
+
+
 def read_text_layers(path: str, passwords: Sequence[str]) -> Iterator[Record]:
     """Yield each page's `page`, `page_count`, and `text` or `error`. Replace this function for another file type."""
     # At a URL, PDFium's small reads are served from blocks that are fetched once.
@@ -555,7 +579,7 @@ def read_text_layers(path: str, passwords: Sequence[str]) -> Iterator[Record]:
                 for number in range(done + 1, min(done + OPEN_PAGES, page_count) + 1):
                     try:
                         with closing(document[number - 1]) as page, closing(page.get_textpage()) as layer:
-                            found = {"text": clean_text(layer.get_text_range(errors="ignore"))}
+                            found = {"text": clean_text(shown_text(page, layer))}
                     except pdfium.PdfiumError:
                         found = {"error": "the page is damaged"}
                     pages.append({"page": number, "page_count": page_count, **found})
@@ -569,7 +593,7 @@ def read_files(files: DataFrame, passwords: Sequence[str]) -> DataFrame:
     def read(file: Record) -> Iterator[Record]:
         try:
             yield from (file | page for page in read_text_layers(file["path"], passwords))
-        except (Refusal, OSError) as error:
+        except Exception as error:  # one file's failure must not end the job
             yield file | {"error": str(error) if isinstance(error, Refusal) else f"reading failed: {error!r}"}
 
     def udf(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -924,11 +948,19 @@ def prune(spark: SparkSession, index: IndexWriter, tables: dict[str, DataFrame],
     """Remove the documents that are gone from their pages table, or from beneath the inputs. Returns how many."""
     stored = spark.table("pages").select("page_id", "path", "pages_table")
     gone: list[Row] = []
+    paths = (
+        gone_from(pdf_inputs, {row.path for row in stored.select("path").distinct().collect()}) if pdf_inputs else set()
+    )
     for url, pages in tables.items():
-        gone += stored.where(F.col("pages_table") == url).join(pages.select("path"), "path", "anti").collect()
-    if pdf_inputs:
-        paths = gone_from(pdf_inputs, stored.select("path").distinct().toArrow()["path"].to_pylist())
-        gone += stored.join(spark.createDataFrame([[path] for path in paths], "path string"), "path").collect()
+        absent = stored.join(pages.select("path"), "path", "anti")
+        gone += absent.where(F.col("pages_table") == url).collect()
+        # A document may have come from its PDF, or from a table that this one replaces. Then the disk must tell.
+        others = {row.path for row in absent.select("path").distinct().collect()}
+        first, last = pages.agg(F.min("path"), F.max("path")).collect()[0]
+        folder = posixpath.commonprefix([first, last]).rpartition("/")[0]
+        if others and folder.count("/") > ("://" in folder) and filesystem(first).exists(first):
+            paths |= gone_from([folder], others)
+    gone += stored.join(spark.createDataFrame([[path] for path in paths], "path string"), "path").collect()
     index.commit([], [row.page_id for row in gone], merge=True)
     index.create_views(spark)
     return len({row.path for row in gone})
@@ -1180,6 +1212,8 @@ def query_command(options: argparse.Namespace, cleanup: ExitStack) -> None:
 
 def index_command(options: argparse.Namespace, cleanup: ExitStack) -> tuple[SparkSession, Index]:
     tables = {url: parts for url in map(absolute, options.inputs) if (parts := parquet_files(url))}
+    if any(f"{absolute(options.index)}/".startswith(f"{url}/") for url in tables):
+        raise Refusal("--index must lie outside the pages table, which would no longer open")
     pdf_inputs = [given for given in options.inputs if absolute(given) not in tables]
     files = list_pdfs(pdf_inputs) if pdf_inputs else []
     spark = start_spark(options.remote, cleanup)

@@ -208,3 +208,23 @@ def test_a_query_starts_again_if_its_parts_are_replaced(folder, index, cli, ask,
 
     monkeypatch.setattr(search.Searcher, "chunks_of", write_meanwhile)
     assert ask(index, "cranes")[0]["file"] == "cranes.pdf"
+
+
+@pytest.mark.parametrize("first_input", ["pdfs", "earlier"])
+def test_a_table_prunes_deleted_files_however_they_were_indexed(folder, index, cli, pages_table, tmp_path, first_input):
+    harbour, garden = str(folder / "harbour.pdf"), str(folder / "old/garden.PDF")
+    pages_table(tmp_path / "earlier", {harbour: ["Pilots."], garden: ["Roses."]})
+    beside, elsewhere = typed_pdf(folder / "new.pdf", "Lilies."), typed_pdf(tmp_path / "pdfs-2/other.pdf", "Figs.")
+    cli("index", tmp_path / first_input, beside, elsewhere, "--index", index)
+    (folder / "old/garden.PDF").unlink()
+    elsewhere.unlink()
+    cli("index", pages_table(tmp_path / "pages", {harbour: ["Pilots."]}), "--index", index, "--prune")
+    assert [doc for doc, _, _ in contents(index)] == ["harbour.pdf", "new.pdf", "other.pdf"]
+    assert not is_on_disk("rose", index)
+
+
+def test_an_index_inside_its_pages_table_is_refused(cli, pages_table, tmp_path):
+    pages = pages_table(tmp_path / "pages", {"/a.pdf": ["Apples."]})
+    with pytest.raises(search.Refusal, match="outside the pages table"):
+        cli("index", pages, "--index", pages / "index")
+    assert not (pages / "index").exists()

@@ -86,3 +86,8 @@ def test_the_passage_shows_and_marks_the_match():
     assert "Ms \x1b[1mMüller\x1b[0m \x1b[1mrefunded\x1b[0m it." in search.passage(text, "muller refunds", marked=True)
     assert search.passage("月末に請求書を送る", "請求書", marked=True) == "月末に\x1b[1m請求書\x1b[0mを送る"
     assert search.passage(text, "unrelated", marked=True) == text.strip()
+
+
+def test_a_hyphenated_word_is_found_where_a_line_end_closed_it():
+    stored = {term for term, _, _ in search.find_terms(search.clean_text("the break-\nwaters"))}
+    assert search.question_terms("break-water") & stored == {"breakwat"}
