@@ -482,8 +482,8 @@ def model_file(name: str, revision: str | None, file: str) -> Path:
         raise Refusal(f"the model {name} is neither a folder nor to be found on Hugging Face") from None
     except Exception:
         raise Refusal(
-            f"the model {name} is not cached, and Hugging Face did not deliver it: check the name and the network, "
-            "or index with --model FOLDER, where FOLDER holds a copy of its tokenizer.json and onnx/"
+            f"the model {name} is not cached, and Hugging Face did not deliver it: check its name and run once with "
+            "a network, or index with --model FOLDER, where FOLDER holds a copy of its tokenizer.json and onnx/"
         ) from None
 
 
