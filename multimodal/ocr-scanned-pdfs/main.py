@@ -664,6 +664,7 @@ class Pdf:
         """PDFium silently shows as empty a page that it cannot decode or whose image is missing, so ask qpdf."""
         try:
             if self.second_opinion is None:
+                self.second_opinion = pikepdf.new()  # stays if opening fails, which is slow and not tried again
                 self.second_opinion = pikepdf.open(self.file, password=self.password, inherit_page_attributes=False)
             page = self.second_opinion.pages[number - 1]
         except (pikepdf.PdfError, pikepdf.PasswordError, IndexError):
@@ -823,8 +824,6 @@ class PagesTable:
         self.unsaved: dict[tuple[str, int], Record] = {}
         self.saving = threading.RLock()
         self.claim()
-        if self.parts() and self.read(self.parts()[0]).column_names != TABLE.names:
-            raise Refusal(f"{self.url} has other columns than this script writes: give --out a new folder")
         for name in self.names(r"\..*\.tmp"):
             self.fs.rm_file(name)
         if not self.fs.exists(self.marker):
@@ -871,7 +870,10 @@ class PagesTable:
     def read(self, part: str, columns: list[str] | None = None) -> pa.Table:
         try:
             with self.fs.open(part, cache_type="none") as file:
-                return pq.ParquetFile(file).read(columns, use_threads=False)
+                parquet = pq.ParquetFile(file)
+                if parquet.schema_arrow.names != TABLE.names:
+                    raise Refusal(f"{self.url} has other columns than this script writes: give --out a new folder")
+                return parquet.read(columns, use_threads=False)
         except pa.ArrowInvalid as error:
             raise Refusal(f"{part} is damaged ({error}): delete it, and its pages will be read again") from None
 

@@ -944,18 +944,20 @@ def pages_of_table(spark: SparkSession, url: str, files: list[str]) -> DataFrame
     return pages
 
 
+def paths_of(pages: DataFrame) -> list[str]:
+    return pages.select("path").distinct().toArrow()["path"].to_pylist()
+
+
 def prune(spark: SparkSession, index: IndexWriter, tables: dict[str, DataFrame], pdf_inputs: list[str]) -> int:
     """Remove the documents that are gone from their pages table, or from beneath the inputs. Returns how many."""
     stored = spark.table("pages").select("page_id", "path", "pages_table")
     gone: list[Row] = []
-    paths = (
-        gone_from(pdf_inputs, {row.path for row in stored.select("path").distinct().collect()}) if pdf_inputs else set()
-    )
+    paths = gone_from(pdf_inputs, paths_of(stored)) if pdf_inputs else set()
     for url, pages in tables.items():
         absent = stored.join(pages.select("path"), "path", "anti")
         gone += absent.where(F.col("pages_table") == url).collect()
         # A document may have come from its PDF, or from a table that this one replaces. Then the disk must tell.
-        others = {row.path for row in absent.select("path").distinct().collect()}
+        others = paths_of(absent)
         first, last = pages.agg(F.min("path"), F.max("path")).collect()[0]
         folder = posixpath.commonprefix([first, last]).rpartition("/")[0]
         if others and folder.count("/") > ("://" in folder) and filesystem(first).exists(first):
@@ -1036,7 +1038,7 @@ class Searcher:
             raise Refusal(f"the index at {index.url} holds no text")
         scope = with_text.select("page_id", "path", "page")
         if path_glob is not None:
-            paths = [[row.path] for row in scope.select("path").distinct().collect() if in_scope(row.path, path_glob)]
+            paths = [[path] for path in paths_of(scope) if in_scope(path, path_glob)]
             if not paths:
                 raise Refusal(f"no document with text in the index matches --path {path_glob}")
             scope = scope.join(spark.createDataFrame(paths, "path string"), "path", "semi")

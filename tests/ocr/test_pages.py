@@ -99,12 +99,8 @@ def test_half_a_surrogate_pair_is_dropped(tmp_path):
 
 
 def test_form_values_join_the_text_but_passwords_do_not(tmp_path):
-    with pikepdf.open(typed_pdf(tmp_path / "empty.pdf", "Owner:")) as pdf:
-        field = {"Subtype": pikepdf.Name.Widget, "FT": pikepdf.Name.Tx, "Rect": [90, 540, 300, 560]}
-        values = [{"T": "owner", "V": "Müller & Söhne"}, {"T": "pin", "V": "4711", "Ff": 1 << 13}]
-        pdf.pages[0].Annots = [pdf.make_indirect(pikepdf.Dictionary(**field, **value)) for value in values]
-        pdf.Root.AcroForm = pikepdf.Dictionary(Fields=pdf.pages[0].Annots)
-        pdf.save(tmp_path / "a.pdf")
+    values = [{"T": "owner", "V": "Müller & Söhne"}, {"T": "pin", "V": "4711", "Ff": 1 << 13}]
+    with_annotations(tmp_path / "a.pdf", *({"FT": pikepdf.Name.Tx} | value for value in values))
     assert read(tmp_path / "a.pdf")["text"] == "Owner:\nMüller & Söhne"
 
 
