@@ -1,0 +1,1 @@
+"""Opening and rendering PDFs. The only user of PDFium."""

@@ -1,0 +1,81 @@
+"""What a child process does for every job: keep one PDF open from request to request, and turn failures into rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec
+
+from sail_pdf.core.errors import Error, Fault
+
+from .pdf import Pdf
+from .source import Source, open_source
+
+Row = dict[str, Any]
+Arguments = ParamSpec("Arguments")
+
+
+@dataclass
+class LastOpened:
+    key: object = None
+    pdf: Pdf | None = None
+    fault: Fault | None = None  # so that a lasting one is not retried for each page
+
+
+LAST = LastOpened()
+
+
+def kept_open(key: object, opener: Callable[[], Source], passwords: Sequence[str]) -> Pdf:
+    """The PDF that was last asked for by this key, or else the opener's."""
+    if LAST.key != (key, passwords):
+        if LAST.pdf:
+            LAST.pdf.close()
+        LAST.key = LAST.pdf = None
+        try:
+            LAST.pdf = Pdf(opener(), passwords)
+        except Fault as fault:
+            LAST.fault = fault
+        LAST.key = (key, passwords)
+    if LAST.pdf is None:
+        raise (LAST.fault or Fault()).with_traceback(None)
+    return LAST.pdf
+
+
+def open_inspected(file: Row, passwords: Sequence[str]) -> Pdf:
+    """The very file of which `inspect_file` gave the `version`, and perhaps the `sha256`."""
+    key = file["path"], file["version"]
+    return kept_open(key, lambda: open_source(*key, file.get("sha256")), passwords)
+
+
+def failure_of(error: Exception) -> Row:
+    """The `error`, and if it says nothing about the content, the kind of `fault`."""
+    if isinstance(error, ImportError):
+        raise error  # the worker's fault, not the file's
+    cause = str(error) if isinstance(error, Error) else f"reading failed: {type(error).__name__}: {error}"
+    fault = error.kind if isinstance(error, Fault) else None
+    return {"error": cause.encode(errors="backslashreplace").decode(), "fault": fault}
+
+
+def failures_as_rows(function: Callable[Arguments, Row]) -> Callable[Arguments, Row]:
+    @wraps(function)
+    def guarded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Row:
+        try:
+            return function(*arguments, **keywords)
+        except Exception as error:
+            return failure_of(error)
+
+    return guarded
+
+
+def inspect_file(file: Row, *, passwords: Sequence[str], with_hash: bool = False) -> Row:
+    """The `size`, `modified`, `version`, `sha256` and `page_count` of a `path`, as far as they can be had."""
+    found: Row = {}
+    try:
+        source = open_source(file["path"])
+        found |= {"size": source.size, "modified": source.state.file.modified, "version": source.state.version}
+        if with_hash:
+            found["sha256"] = source.sha256()
+        LAST.key = None
+        found["page_count"] = kept_open((source.path, found["version"]), lambda: source, passwords).page_count()
+    except Exception as error:
+        found |= failure_of(error)
+    return found

@@ -1,0 +1,1 @@
+"""Files made from the rows of a pages table."""

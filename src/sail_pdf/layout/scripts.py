@@ -1,0 +1,7 @@
+"""Which characters belong to which kind of writing."""
+
+import re
+
+# Chinese and Japanese characters with their punctuation: seven in eight of those that OCR knows.
+CJK = re.compile(r"[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+OTHER_SCRIPTS = "\u0370-\u1dff"  # Greek, Cyrillic, and most scripts of western and southern Asia

@@ -1,0 +1,1 @@
+"""The job that turns PDFs into a pages table."""

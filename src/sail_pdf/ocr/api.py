@@ -1,0 +1,135 @@
+"""Turn PDFs into a Parquet table with one row per page.
+
+Spark SQL finds the files that the table lacks. One UDF fingerprints them and counts their pages. A second reads the
+pages. Rows stream back and are saved as they come, so the same call resumes after any interruption.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pyspark.sql import SparkSession
+
+from sail_pdf.core.engine import Engine, open_engine
+from sail_pdf.core.errors import UsageError, plain_errors
+from sail_pdf.core.inputs import gone_from, list_pdfs
+from sail_pdf.core.limits import PAGE_SECONDS
+from sail_pdf.core.options import Location, Locations, as_list, check_choice, document_options, engine_options
+from sail_pdf.core.progress import ProgressCallback, Reporter
+from sail_pdf.core.storage import absolute, is_url
+from sail_pdf.core.workers import task_of
+from sail_pdf.documents.opening import inspect_file
+from sail_pdf.export.names import mirrored_names
+from sail_pdf.export.text import write_texts
+from sail_pdf.pages.writer import open_writer
+from sail_pdf.reading.page import OCR_MODES, read_listed_page
+from sail_pdf.reading.readers import ReadPage, choose_reader
+
+from .scoring import Scores, load_truth, score
+from .update import Update
+
+REPORTED_COLUMNS = ["path", "file", "page", "status", "source", "lines", "confidence", "error"]
+MOST_ERRORS = 1_000
+COUNTS = "SELECT status, source, count(*) AS pages FROM {pages} GROUP BY status, source ORDER BY 1, 2"
+ERRORS = "SELECT path, file, page, error FROM {pages} WHERE status = 'error' ORDER BY path, page"
+
+
+class Count(NamedTuple):
+    status: str
+    source: str | None
+    pages: int
+
+
+class PageError(NamedTuple):
+    path: str
+    file: str
+    page: int | None
+    error: str
+
+
+@dataclass(frozen=True)
+class PagesSummary:
+    files: int
+    pages_read: int  # by this run
+    files_pruned: int
+    counts: list[Count]  # of all the inputs' rows, whenever they were read
+    errors: list[PageError]  # the first MOST_ERRORS
+    scores: Scores | None
+    notices: list[str]
+
+
+def write_pages(
+    inputs: Locations,
+    out: Location,
+    *,
+    ocr: str = "auto",
+    reader: str | ReadPage | None = None,
+    password: str | Iterable[str] | None = None,
+    exclude: str | Iterable[str] | None = None,
+    redo: bool = False,
+    prune: bool = False,
+    truth: Location | None = None,
+    text: Location | None = None,
+    page_seconds: float = PAGE_SECONDS,
+    workers: int | None = None,
+    remote: str | None = None,
+    spark: SparkSession | None = None,
+    progress: ProgressCallback | None = None,
+) -> PagesSummary:
+    """Bring the pages table at `out` up to date with the PDFs. The keywords are the flags of sail-pdf-ocr."""
+    check_choice("--ocr", ocr, OCR_MODES)
+    engine_choice, documents = engine_options(workers, remote, spark), document_options(password, page_seconds)
+    given, reporter = as_list(inputs), Reporter(progress)
+    if not given:
+        raise UsageError("give at least one input")
+    truth_folder, text_folder = export_folders(absolute(out), truth, text)
+    chosen, modules = choose_reader(reader)
+    inspecting = task_of(inspect_file, documents.limits, modules, passwords=documents.passwords, with_hash=True)
+    reading = task_of(
+        read_listed_page, documents.limits, modules, ocr=ocr, reader=chosen, passwords=documents.passwords
+    )
+
+    with plain_errors():
+        files = list_pdfs(given, reporter.say, as_list(exclude))
+        paths = [file.path for file in files]
+        names = mirrored_names(paths, given) if text_folder or truth_folder else {}
+        transcriptions = load_truth(truth_folder, names) if truth_folder else None
+        with open_engine(engine_choice) as engine, open_writer(absolute(out)) as table:
+            since = table.begin_redo((list(map(absolute, given)), ocr, chosen.name)) if redo else ""
+            update = Update(engine, table, inspecting, reading, reporter, since)
+            update.run(files)
+            if redo:
+                table.end_redo()
+            gone = gone_from(given, table.known_paths() - set(paths), reporter.say) if prune else set()
+            table.remove(gone)
+            table.merge_small_parts()
+
+            with (stored := table.stored()).in_use():
+                rows = stored.frame(engine, [*REPORTED_COLUMNS, *(["text"] if names else [])])
+                pages = engine.view("pages", rows.join(engine.table("files"), "path", "left_semi"))
+                if text_folder:
+                    write_texts(pages, text_folder, names, reporter.say)
+                scores = score(engine, transcriptions) if transcriptions else None
+                counts, errors = totals(engine)
+    return PagesSummary(len(files), update.pages_read, len(gone), counts, errors, scores, reporter.notices)
+
+
+def export_folders(out: str, truth: Location | None, text: Location | None) -> tuple[Path | None, Path | None]:
+    def local(flag: str, folder: Location | None) -> Path | None:
+        if folder is not None and (not str(folder) or is_url(str(folder))):
+            raise UsageError(f"{flag} must be a local folder")
+        return None if folder is None else Path(absolute(folder))
+
+    truth_folder, text_folder = local("--truth", truth), local("--text", text)
+    if text_folder and text_folder == truth_folder:
+        raise UsageError("--text would overwrite the transcriptions in --truth")
+    if text_folder and text_folder.is_relative_to(out):
+        raise UsageError("--text must lie outside --out, which holds nothing but the table")
+    return truth_folder, text_folder
+
+
+def totals(engine: Engine) -> tuple[list[Count], list[PageError]]:
+    counts = [Count(*row) for row in engine.sql(COUNTS).collect()]
+    has_errors = any(count.status == "error" for count in counts)
+    return counts, [PageError(*row) for row in engine.sql(ERRORS).limit(MOST_ERRORS).collect()] if has_errors else []

@@ -1,0 +1,168 @@
+"""Read what a pages table lacks of some files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from sail_pdf.core.engine import Engine
+from sail_pdf.core.errors import FileChanged, StorageFault
+from sail_pdf.core.inputs import InputFile, is_same_file, same_file_in_sql
+from sail_pdf.core.progress import Reporter
+from sail_pdf.core.workers import Task
+from sail_pdf.pages.schema import UNFINISHED
+from sail_pdf.pages.stored import errors_that_would_repeat
+from sail_pdf.pages.writer import PagesWriter
+
+from .contents import Copies, Inspected, by_content, reuse_rows, rows_for
+from .udfs import INSPECTED, READ, SPAN, deal, inspect_files, read_pages
+
+ROUND_FILES, ROUND_BYTES = 5_000, 1e9  # fingerprinted ahead of reading, so lost to an interruption: seconds of work
+
+STORED_COLUMNS = ["path", "status", "error", "size", "modified", "page_count"]
+UNREAD_FILES = f"""
+    WITH finished AS (
+        SELECT path, size, modified FROM {{stored}} LEFT JOIN {{repeating}} ON error = repeating
+        WHERE status NOT IN {UNFINISHED} OR repeating IS NOT NULL
+        GROUP BY path, size, modified HAVING count(*) = coalesce(max(page_count), 1)
+    )
+    SELECT f.path FROM {{files}} f LEFT ANTI JOIN finished t ON f.path = t.path AND {same_file_in_sql("f", "t")}
+"""
+
+
+def in_rounds(files: list[InputFile]) -> Iterator[list[InputFile]]:
+    batch, size = [], 0
+    for file in files:
+        batch.append(file)
+        size += file.size or 0
+        if len(batch) >= ROUND_FILES or size >= ROUND_BYTES or file is files[-1]:
+            yield batch
+            batch, size = [], 0
+
+
+@dataclass
+class Update:
+    engine: Engine
+    table: PagesWriter
+    inspecting: Task
+    reading: Task
+    reporter: Reporter
+    since: str = ""  # under --redo, only parts from this name on count as read
+    pages_read: int = 0
+    pages_planned: int = 0
+    share_planned: float = 1.0  # of the files; the total is an estimate until the last round
+    read_before: dict[str, set[tuple[int, str]]] = field(default_factory=dict)
+
+    def run(self, files: list[InputFile]) -> None:
+        unread, seen = self.unread(files), 0
+        for batch in in_rounds(unread):
+            self.share_planned = (seen := seen + len(batch)) / len(unread)
+            if changed := self.read_round(batch, is_last_try=False):
+                self.read_round(changed, is_last_try=True)
+
+    def unread(self, files: list[InputFile]) -> list[InputFile]:
+        """The files that the table does not have, whole, as they are now."""
+        engine, stored = self.engine, self.table.stored(self.since)
+        engine.view("files", engine.send_files(files))
+        if not any(stored.row_counts.values()):
+            paths = {file.path for file in files}
+        else:
+            with stored.in_use():
+                rows = engine.view("stored", stored.frame(engine, STORED_COLUMNS))
+                engine.view("repeating", errors_that_would_repeat(engine, rows, self.reading.limits))
+                paths = set(engine.sql(UNREAD_FILES).toArrow()["path"].to_pylist())
+        # New names go first: one may be the new home of rows that a changed file is about to lose.
+        known = self.table.known_paths()
+        return sorted((file for file in files if file.path in paths), key=lambda file: file.path in known)
+
+    def read_round(self, files: list[InputFile], is_last_try: bool) -> list[InputFile]:
+        """Returns the files that changed meanwhile, and their copies, which deserve a second try."""
+        inspected = self.inspect(files)
+        changed = [file for file in inspected if file.fault == FileChanged.kind and not is_last_try]
+        settled = [file for file in inspected if file.fault != FileChanged.kind or is_last_try]
+        copies = by_content(self.fetched(settled))
+        changed += self.read(copies, self.plan(copies), is_last_try)
+        self.table.save()
+        return [file.listed for file in changed]
+
+    def inspect(self, files: list[InputFile]) -> list[Inspected]:
+        listed, found = {file.path: file for file in files}, {}
+
+        def remaining() -> DataFrame:
+            paths = self.engine.send_paths(path for path in listed if path not in found)
+            return inspect_files(self.engine, paths, self.inspecting)
+
+        for rows in self.engine.stream(remaining, INSPECTED):
+            for file in (Inspected(**row) for row in rows.to_pylist()):
+                # The listing's time is the finer, but only as long as it is that of the content.
+                if file.size is None or is_same_file(file.listed, listed[file.path]):
+                    _, file.size, file.modified = listed[file.path]
+                found[file.path] = file
+        return [found[path] for path in listed]
+
+    def fetched(self, files: list[Inspected]) -> list[Inspected]:
+        """Leave out the files that cannot be had and that have pages in the table: those stay."""
+        unfetched = {file.path: file for file in files if file.fault in (StorageFault.kind, FileChanged.kind)}
+        rows = self.table.rows_of(set(unfetched), ["path", "page"]).drop_null()
+        kept = set(rows["path"].to_pylist())
+        for path in sorted(kept):
+            self.reporter.say(f"Kept the old rows of {path}: {unfetched[path].error}")
+        for file in unfetched.values():
+            file.sha256 = None  # so that it does not speak for its copies
+        return [file for file in files if file.path not in kept]
+
+    def plan(self, copies: Copies) -> dict[str, set[int]]:
+        """The pages to read, by content. Files that stay shut get their error row."""
+        covered, missing, shut = reuse_rows(self.table, copies, self.since, self.reading.limits), {}, []
+        for content, files in copies.items():
+            if self.since and files[0].error and covered[content]:
+                for file in files:
+                    self.reporter.say(f"Kept the old rows of {file.path}: {file.error}")
+            if page_count := files[0].page_count:
+                missing[content] = set(range(1, page_count + 1)) - covered[content]
+            else:
+                shut += files
+        errors = pa.array([file.error for file in shut], pa.string())
+        self.table.add(rows_for(shut, pa.table({"status": pa.repeat("error", len(shut)), "error": errors})))
+        return missing
+
+    def read(self, copies: Copies, missing: dict[str, set[int]], is_last_try: bool) -> list[Inspected]:
+        """Read the missing pages of each content from one of its files, and give them to all."""
+        content_of = {files[0].path: content for content, files in copies.items()}
+        changed: set[str] = set()
+
+        def remaining() -> DataFrame:
+            spans = [
+                vars(copies[content][0]) | {"pages": pages} for content, pages in deal(missing, self.engine.workers)
+            ]
+            return read_pages(self.engine, self.engine.send(pa.Table.from_pylist(spans, SPAN)), self.reading)
+
+        self.pages_planned = self.pages_read + sum(map(len, missing.values()))
+        for rows in self.engine.stream(remaining, READ) if any(missing.values()) else ():
+            numbers, owners = [], []
+            for number, row in enumerate(rows.select(["path", "page", "error", "fault"]).to_pylist()):
+                content, page = content_of[row["path"]], row["page"]
+                if page not in missing[content]:
+                    continue
+                missing[content].remove(page)
+                if row["fault"] == FileChanged.kind and not is_last_try:
+                    changed.add(content)
+                    continue
+                self.pages_read += 1
+                for file in copies[content]:
+                    if row["fault"] and self.has_text(file, page):
+                        self.reporter.say(f"Kept the old rows of {file.path}: {row['error']}")
+                    else:
+                        numbers.append(number)
+                        owners.append(file)
+            self.table.add(rows_for(owners, rows.take(pa.array(numbers, pa.int64()))))
+            self.reporter.count("pages", self.pages_read, round(self.pages_planned / self.share_planned))
+        return [file for content in changed for file in copies[content]]
+
+    def has_text(self, file: Inspected, page: int) -> bool:
+        """Whether the table has this page of this content from before a --redo."""
+        if self.since and file.path not in self.read_before:
+            rows = self.table.rows_of({file.path}, ["path", "page", "sha256", "status"]).to_pylist()
+            self.read_before[file.path] = {(r["page"], r["sha256"]) for r in rows if r["status"] not in UNFINISHED}
+        return (page, file.sha256) in self.read_before.get(file.path, ())

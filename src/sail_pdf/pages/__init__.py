@@ -1,0 +1,1 @@
+"""The pages table: its schema, reading it and writing it."""

@@ -1,0 +1,73 @@
+"""The columns of the pages table, and the files that make one up."""
+
+import json
+from typing import Any
+
+import pyarrow as pa
+
+from sail_pdf.core.errors import Error
+from sail_pdf.core.storage import read_whole
+
+FORMAT_VERSION = 1
+MARKER = "_pages.json"
+PART, PENDING = r"part-.*\.parquet", r"_part-.*\.pending"
+UNFINISHED = ("error", "skipped")  # the statuses of pages that a later run reads again
+
+WORD = pa.struct(
+    [("text", pa.string()), ("line", pa.int32())]
+    + [(name, pa.float64()) for name in ("score", "x", "y", "width", "height", "angle")]
+)
+PAGE = pa.schema(  # what reading a page yields
+    {
+        "page": pa.int32(),
+        "status": pa.string(),
+        "source": pa.string(),
+        "lines": pa.int32(),
+        "confidence": pa.float64(),
+        "text": pa.string(),
+        "error": pa.string(),
+        "width": pa.float64(),
+        "height": pa.float64(),
+        "rotation": pa.int32(),
+        "words": pa.list_(WORD),
+        "reader": pa.string(),
+    }
+)
+FILE = pa.schema(
+    {
+        "path": pa.string(),
+        "file": pa.string(),
+        "size": pa.int64(),
+        "modified": pa.timestamp("us", "UTC"),
+        "sha256": pa.string(),
+        "page_count": pa.int32(),
+    }
+)
+TABLE = pa.schema([*list(FILE)[:2], *PAGE, *list(FILE)[2:]])
+KEY = ["path", "page", "sha256"]  # all that decides which rows replace which
+
+
+def read_marker(table: str) -> dict[str, Any] | None:
+    try:
+        marker = json.loads(read_whole(f"{table}/{MARKER}"))
+        is_newer = marker["format"] > FORMAT_VERSION
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (ValueError, LookupError, TypeError):
+        raise Error(f"{table}/{MARKER} is damaged: it should hold the table's format version") from None
+    if is_newer:
+        raise Error(f"{table} has the newer format {marker['format']}: update sail-pdf")
+    return marker
+
+
+def survivors(old: pa.Table, new: pa.Table) -> pa.Array:
+    """Which old rows stay beside new ones: those of other files, and the other pages of the same content."""
+    pages = set(zip(new["path"].to_pylist(), new["page"].to_pylist(), strict=True))
+    contents = dict(zip(new["path"].to_pylist(), new["sha256"].to_pylist(), strict=True))
+
+    def stays(path: str, page: int | None, sha256: str | None) -> bool:
+        if path not in contents:
+            return True
+        return page is not None and sha256 == contents[path] and not {(path, page), (path, None)} & pages
+
+    return pa.array(map(stays, *(old[name].to_pylist() for name in KEY)), pa.bool_(), size=len(old))

@@ -1,0 +1,143 @@
+"""The one way to read a pages table."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame
+
+from sail_pdf.core.engine import Engine
+from sail_pdf.core.errors import Error
+from sail_pdf.core.inputs import InputFile, list_files
+from sail_pdf.core.limits import Limits
+from sail_pdf.core.parquet import THREADS, describe_part, read_part, verify_part, way_out_of_damage
+from sail_pdf.core.storage import absolute, filesystem, is_url
+
+from .schema import KEY, PENDING, read_marker, survivors
+
+WAY_OUT = "restore it, or delete it and run the OCR again, which reads its pages anew"
+
+
+def parquet_parts(url: str, files: Sequence[InputFile]) -> list[InputFile]:
+    """The files that Parquet readers see, and the rows of a save that was cut short."""
+    return sorted(
+        file
+        for file in files
+        if (file.path.endswith(".parquet") and not re.search("/[._]", file.path.removeprefix(url)))
+        or re.fullmatch(PENDING, file.path.removeprefix(f"{url}/"))
+    )
+
+
+def list_parts(url: str) -> list[InputFile]:
+    def refuse(notice: str) -> None:
+        raise Error(f"the table at {url} cannot be read whole. {notice}")
+
+    return parquet_parts(url, list_files(url, refuse))
+
+
+def errors_that_would_repeat(engine: Engine, pages: DataFrame, limits: Limits) -> DataFrame:
+    """The column `repeating`: those of the pages' errors that are not worth another try under these limits."""
+    errors = pages.select("error").distinct().toArrow()["error"].to_pylist()
+    return engine.send(pa.table({"repeating": pa.array(filter(limits.would_repeat, errors), pa.string())}))
+
+
+@dataclass
+class StoredPages:
+    """A table's parts as they were when it was opened."""
+
+    url: str
+    files: list[InputFile]
+    row_counts: dict[str, int]  # by part
+    schema: pa.Schema
+
+    @staticmethod
+    def open(url: str, files: list[InputFile] | None = None) -> "StoredPages":
+        """Every part is looked at, because the engine would take an empty one for no rows."""
+        read_marker(url)
+        files = list_parts(url) if files is None else files
+        parts = [file.path for file in files]
+        with way_out_of_damage(WAY_OUT), ThreadPoolExecutor(THREADS) as pool:
+            described = list(pool.map(describe_part, parts))
+        row_counts = {part: rows for part, (rows, _) in zip(parts, described, strict=True)}
+        return StoredPages(url, files, row_counts, described[0][1] if described else pa.schema([]))
+
+    @staticmethod
+    def with_columns(location: str, columns: Sequence[str]) -> "StoredPages":
+        if not filesystem(url := absolute(location)).isdir(url):
+            raise Error(f"{url} is not a folder: give the pages table that ocr-scanned-pdfs wrote")
+        table = StoredPages.open(url)
+        if missing := [column for column in columns if column not in table.schema.names]:
+            raise Error(f"{url} is not a pages table: it lacks the columns {', '.join(missing)}")
+        return table
+
+    @cached_property
+    def pending(self) -> list[str]:
+        return [part for part in self.row_counts if re.fullmatch(PENDING, posixpath.basename(part))]
+
+    @cached_property
+    def parts_of(self) -> dict[str, set[str]]:
+        """The engine would decode the words of every part to find a few files' rows, so note where each file's are."""
+        parts: dict[str, set[str]] = defaultdict(set)
+        for part in self.row_counts:
+            for path in self.read(part, ["path"])["path"].unique().to_pylist():
+                parts[path].add(part)
+        return parts
+
+    def read(self, part: str, columns: Sequence[str]) -> pa.Table:
+        """A part's rows as they will be once an unfinished save is done."""
+        with way_out_of_damage(WAY_OUT):
+            rows = read_part(part, columns)
+            if later := [pending for pending in self.pending if part not in self.pending or pending > part]:
+                keys = read_part(part, KEY)
+                rows = rows.filter(reduce(pc.and_, (survivors(keys, read_part(pending, KEY)) for pending in later)))
+        return rows
+
+    def frame(self, engine: Engine, columns: Sequence[str], shared: bool = False, **among: Sequence[Any]) -> DataFrame:
+        """These columns, of the rows whose values are among those given.
+
+        A server is sent the rows if it cannot read them. It is not asked to read this disk, unless that is `shared`.
+        """
+        parts = sorted({part for path in among.get("path", []) for part in self.parts_of[path]} or self.row_counts)
+        is_here = engine.is_embedded and not is_url(self.url)
+        if parts and not self.pending and (is_here or shared or is_url(self.url)):
+            with suppress(*() if is_here else (PySparkException,)):  # Apache Spark knows no s3:// without a connector
+                rows = engine.read(parts)
+                if is_here or (rows.columns and rows.count() == sum(self.row_counts[part] for part in parts)):
+                    for name, values in among.items():
+                        rows = rows.where(rows[name].isin(list(values)))
+                    return rows.select(*columns)
+        wanted = pc.scalar(True)
+        for name, values in among.items():
+            wanted &= pc.field(name).isin(values)
+        found = [self.read(part, columns).filter(wanted) for part in parts]
+        no_rows = self.schema.empty_table().select(columns)
+        return engine.send(pa.concat_tables([no_rows, *found], promote_options="permissive"))
+
+    def verify(self, columns: Sequence[str] | None = None) -> None:
+        with way_out_of_damage(WAY_OUT):
+            for part in self.row_counts:
+                verify_part(part, columns)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """If the engine fails while it reads the table, name the part that is to blame."""
+        try:
+            yield
+        except (PySparkException, FileNotFoundError):
+            self.check_unchanged()
+            self.verify()
+            raise
+
+    def check_unchanged(self) -> None:
+        """The engine reads a part that another run has merged away as no rows."""
+        if not set(self.files) <= set(list_parts(self.url)):
+            raise Error(f"another run rewrote {self.url} while it was being read: run the command again")

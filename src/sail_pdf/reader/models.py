@@ -1,0 +1,125 @@
+"""Tune the models once for each user, and load them once for each process."""
+
+import contextlib
+import hashlib
+import importlib.util
+import io
+import os
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import cv2
+import numpy as np
+
+from sail_pdf.core.process import once_per_process
+from sail_pdf.core.storage import write_whole
+from sail_pdf.layout.scripts import CJK
+
+from .tuning import body, head, in_int8, load_graph, serialise
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+# Names of files that come with RapidOCR, or absolute paths.
+DETECTOR = "PP-OCRv6_det_small.onnx"
+RECOGNISER = "PP-OCRv6_rec_small.onnx"
+# Raise this with every change to how models are tuned, so that those in the cache are not used.
+TUNING_VERSION = 1
+# The recogniser was trained on lines 48 pixels high. Lines cut closer read nearly as well at 32.
+QUICK_HEIGHT = 32
+CAREFUL_HEIGHT = 48
+
+
+class Head(NamedTuple):
+    """A last layer for the recogniser, and what its classes stand for. The first stands for no character."""
+
+    session: "InferenceSession"
+    characters: list[str]
+
+
+class Models(NamedTuple):
+    detector: "InferenceSession"
+    quick_body: "InferenceSession"
+    careful_body: "InferenceSession"
+    alphabet_head: Head  # without CJK
+    full_head: Head
+
+
+def bundled(name: str) -> Path:
+    """The path of one of RapidOCR's models, found without the second that it takes to import RapidOCR."""
+    spec = importlib.util.find_spec("rapidocr")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("No module named 'rapidocr'", name="rapidocr")
+    return Path(spec.origin).parent / "models" / name
+
+
+def tune(detector: Path, recogniser: Path) -> dict[str, bytes]:
+    graph = load_graph(recogniser)
+    characters = ["", *graph.metadata["character"].splitlines(), " "]
+    alphabet = [index for index, character in enumerate(characters) if not CJK.match(character)]
+    return {
+        "detector": serialise(load_graph(detector)),
+        "quick_body": serialise(in_int8(body(graph, QUICK_HEIGHT))),
+        "careful_body": serialise(body(graph, CAREFUL_HEIGHT)),
+        "alphabet_head": serialise(head(graph, alphabet), input_rank=3),
+        "full_head": serialise(head(graph, list(range(len(characters)))), input_rank=3),
+        "characters": "\n".join(characters).encode(),
+    }
+
+
+def cache_file(*sources: Path) -> Path:
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sail-pdf"
+    return folder / f"reader-{TUNING_VERSION}-{digest[:16]}.zip"
+
+
+def tuned_files(detector: Path, recogniser: Path) -> dict[str, bytes]:
+    """The tuned models from the cache. If they are missing or damaged, which a zip's checksums show, make them."""
+    path = cache_file(detector, recogniser)
+    with contextlib.suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+    files = tune(detector, recogniser)
+    # Other processes see the whole file or none. A home that cannot be written costs only the time to tune again.
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    with contextlib.suppress(OSError):
+        write_whole(path.as_posix(), packed.getvalue())
+    return files
+
+
+def open_session(model: bytes) -> "InferenceSession":
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # the workers read a page each
+    options.enable_mem_pattern = False  # it plans anew for each width of line
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def run(session: "InferenceSession", values: np.ndarray) -> np.ndarray:
+    return session.run(None, {session.get_inputs()[0].name: values})[0]
+
+
+def as_input(grey: np.ndarray) -> np.ndarray:
+    return grey[None, None] / np.float32(127.5) - 1
+
+
+def load_models() -> Models:
+    cv2.setNumThreads(1)
+    files = tuned_files(bundled(DETECTOR), bundled(RECOGNISER))
+    characters = files.pop("characters").decode().split("\n")
+    sessions = {name: open_session(model) for name, model in files.items()}
+    return Models(
+        sessions["detector"],
+        sessions["quick_body"],
+        sessions["careful_body"],
+        Head(sessions["alphabet_head"], [character for character in characters if not CJK.match(character)]),
+        Head(sessions["full_head"], characters),
+    )
+
+
+def shared_models() -> Models:
+    """The process's one copy."""
+    return once_per_process(f"reader {TUNING_VERSION} {DETECTOR} {RECOGNISER}", load_models)

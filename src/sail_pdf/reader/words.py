@@ -1,0 +1,101 @@
+"""Divide a line that has been read into words, each with the place of its ink."""
+
+import re
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from sail_pdf.layout.scripts import CJK
+
+from .finding import Strip
+from .ink import blank_runs, is_speck
+from .reading import LETTER_REACH, Reading
+
+# In line heights: a gap this wide parts two words even where the recogniser saw no space,
+# and one that wide parts two cells of a table even where they are in Chinese or Japanese.
+WORD_GAP = 0.6
+CELL_GAP = 1.5
+# Dirt beside a line reads as some sign, so a word of one sign that scores less is left out.
+SINGLE_SIGN = 0.5
+# The dots that lead the eye across a table of contents or a price list. An ellipsis has fewer.
+LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
+
+
+class Word(NamedTuple):
+    text: str
+    score: float
+    place: Strip
+
+
+def find_space(runs: list[list[int]], before: float, after: float, height: int) -> tuple[float, float]:
+    """The blank of a space between two characters. They are placed only roughly, so it may lie a little outside."""
+    middle, first, last = float(before + after) / 2, float(before - 0.25 * height), float(after + 0.25 * height)
+    near = [(start, end) for start, end in runs if end > first and start < last]
+    widest = max((end - start for start, end in near), default=0)
+    wide = [(start, end) for start, end in near if end - start > 0.6 * widest]
+    return min(wide, key=lambda run: abs(sum(run) / 2 - middle), default=(middle, middle))
+
+
+def find_breaks(reading: Reading, text: str) -> dict[int, tuple[float, float]]:
+    """For the index of each word's first character, and for the text's end: the blank columns before it."""
+    runs = blank_runs(reading.cutting)
+    inner, height = runs[1:-1].tolist(), reading.cutting.height
+    widths = [end - start for start, end in inner]
+    runs_before = np.searchsorted(runs[1:-1].mean(axis=1), reading.columns).tolist()
+    # Type that is spaced out has wide gaps between all its letters.
+    wide = max(WORD_GAP * height, 2.5 * median(widths)) if len(widths) > 2 else CELL_GAP * height
+    letters = [index for index, character in enumerate(text) if not character.isspace()]
+    breaks = {letters[0]: tuple(runs[0]), len(text): tuple(runs[-1])}
+    for before, after in pairwise(letters):
+        if after > before + 2:  # a leader or a rule was taken out, and the words' own reach will bound them
+            breaks[after] = (np.inf, 0)
+        elif after > before + 1:
+            breaks[after] = find_space(inner, reading.columns[before], reading.columns[after], height)
+        else:
+            widest = max(range(runs_before[before], runs_before[after]), key=widths.__getitem__, default=None)
+            if widest is not None and widths[widest] > wide:
+                breaks[after] = tuple(inner[widest])
+    return breaks
+
+
+def without_rules(reading: Reading) -> str:
+    """The text with spaces for what was read in leaders and in the rules between columns."""
+    characters = list(LEADER.sub(lambda leader: " " * len(leader[0]), reading.text))
+    for rule in reading.cutting.rules if characters else ():
+        nearest = int(np.abs(reading.columns - rule).argmin())
+        if characters[nearest] in "|1lI![]" and abs(reading.columns[nearest] - rule) < 0.3 * reading.cutting.height:
+            characters[nearest] = " "
+    return "".join(characters)
+
+
+def split_words(reading: Reading) -> list[Word]:
+    text = without_rules(reading)
+    if not text.strip() or (len(text.strip()) == 1 and is_speck(reading.cutting)):
+        return []
+    words, scores = [], reading.scores * reading.completeness
+    reach = LETTER_REACH * reading.cutting.height
+    for (start, (_, left)), (end, (right, _)) in pairwise(sorted(find_breaks(reading, text).items())):
+        word = text[start:end].rstrip()
+        first, last = reading.columns[start], reading.columns[start + len(word) - 1]
+        # The ink gives the exact edges, unless it includes a stain or misses a faint letter.
+        left, right = min(max(left, first - reach), first + reach / 2), max(min(right, last + reach), last - reach / 2)
+        place = reading.cutting.part(float(left), float(max(right, left + 1)))
+        words.append(Word(word, float(scores[start : start + len(word)].mean()), place))
+    return [word for word in words if len(word.text) > 1 or word.score >= SINGLE_SIGN]
+
+
+def line_score(words: list[Word]) -> float:
+    return float(np.average([word.score for word in words], weights=[len(word.text) for word in words]))
+
+
+def join_words(words: list[Word]) -> str:
+    """A row's text. CJK characters are parted only by a gap as wide as that between the cells of a table."""
+    text = words[0].text
+    for before, after in pairwise(words):
+        one, other = before.place, after.place
+        gap = np.hypot(other.x - one.x, other.y - one.y) - (one.length + other.length) / 2
+        is_joined = CJK.match(before.text[-1]) and CJK.match(after.text[0]) and gap < CELL_GAP * one.height
+        text += after.text if is_joined else f" {after.text}"
+    return text

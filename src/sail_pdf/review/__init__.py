@@ -1,0 +1,1 @@
+"""The job that reports on a pages table."""

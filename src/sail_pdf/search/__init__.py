@@ -1,0 +1,1 @@
+"""The jobs that index pages and search them."""

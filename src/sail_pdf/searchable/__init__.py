@@ -1,0 +1,1 @@
+"""The job that writes copies of scans with hidden text."""

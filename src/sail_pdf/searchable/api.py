@@ -1,0 +1,152 @@
+"""Write a copy of each PDF in a pages table, with the words that OCR read hidden over the scanned pages.
+
+Spark SQL gathers each file's pages into one row. A UDF has the file opened, its old hidden text removed, the new
+written and the copy saved. No OCR runs here, and no picture is decoded.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+
+from sail_pdf.core.engine import Engine, open_engine
+from sail_pdf.core.errors import Error, plain_errors
+from sail_pdf.core.limits import PAGE_SECONDS
+from sail_pdf.core.options import Location, document_options, engine_options
+from sail_pdf.core.progress import ProgressCallback, Reporter
+from sail_pdf.core.runs import Run
+from sail_pdf.core.storage import absolute, filesystem, is_within, shared_folder
+from sail_pdf.core.workers import Row, Task, isolated_once, task_of
+from sail_pdf.pages.stored import StoredPages
+
+from .copying import write_copy
+
+COLUMNS = ["path", "page", "status", "source", "text", "error", "words", "size", "modified", "sha256"]
+ROUND_PAGES = 2_000  # the engine holds all the words of a round in memory, some 30 kB a page
+COPY = pa.schema({"path": pa.string(), "result": pa.string(), "note": pa.string()})
+
+FILES = """
+    SELECT path, target, sha256, max(size) AS size, max(modified) AS modified, max(page) AS last_page,
+           max(CASE WHEN page IS NULL THEN error END) AS error,
+           count_if(status NOT IN ('error', 'skipped')) AS pages_read,
+           concat(sha256, '/', bit_xor(xxhash64(page, source, text, words))) AS fingerprint,
+           collect_list(struct(page, text, words)) FILTER (WHERE source = 'ocr' AND size(words) > 0) AS scans
+    FROM {pages} JOIN {targets} USING (path)
+    GROUP BY path, target, sha256
+"""
+
+
+class Copy(NamedTuple):
+    path: str  # of the original
+    result: str  # written, kept (done before), skipped (the file is at fault) or unwritten (the target is)
+    note: str
+
+
+@dataclass(frozen=True)
+class SearchableSummary:
+    copies: list[Copy]
+    notices: list[str]
+
+    def count(self, result: str) -> int:
+        return sum(copy.result == result for copy in self.copies)
+
+
+class CopiesNotWritten(Error):
+    def __init__(self, summary: SearchableSummary) -> None:
+        super().__init__(f"copies that could not be written: {summary.count('unwritten'):,}. The same command resumes.")
+        self.summary = summary
+
+
+def write_searchable(
+    pages: Location,
+    out: Location,
+    *,
+    root: Location | None = None,
+    password: str | Iterable[str] | None = None,
+    page_seconds: float = PAGE_SECONDS,
+    workers: int | None = None,
+    remote: str | None = None,
+    spark: SparkSession | None = None,
+    progress: ProgressCallback | None = None,
+) -> SearchableSummary:
+    """Write the copies that are missing or stale. The keywords are the flags of sail-pdf-searchable."""
+    engine_choice, documents = engine_options(workers, remote, spark), document_options(password, page_seconds)
+    folder, reporter = absolute(out), Reporter(progress)
+    task = task_of(write_copy, documents.limits, passwords=documents.passwords)
+    copies: dict[str, Copy] = {}  # by path, as a task that the engine retries repeats its rows
+    with plain_errors():
+        table = StoredPages.with_columns(absolute(pages), COLUMNS)
+        if is_within(folder, table.url):
+            raise Error("--out must lie outside the pages table, which holds nothing but the table")
+        if filesystem(folder).isfile(folder):
+            raise Error(f"{folder} is a file: give --out a folder")
+        with open_engine(engine_choice) as engine, table.in_use():
+            page_counts = dict(map(tuple, table.frame(engine, ["path"]).groupBy("path").count().collect()))
+            targets = mirror(list(page_counts), None if root is None else absolute(root), folder)
+            for paths in rounds_of(page_counts):
+                engine.view("pages", table.frame(engine, COLUMNS, path=paths))
+                engine.view("targets", engine.send(pa.table({"path": paths, "target": [targets[p] for p in paths]})))
+                for rows in engine.stream(partial(write_copies, engine, task), COPY):
+                    for row in rows.to_pylist():
+                        copies.setdefault(row["path"], Copy(**row))
+                    reporter.count("files", len(copies), len(targets))
+            if copies.keys() != targets.keys():
+                table.check_unchanged()
+    summary = SearchableSummary(sorted(copies.values()), reporter.notices)
+    if summary.count("unwritten"):
+        raise CopiesNotWritten(summary)
+    return summary
+
+
+def write_copies(engine: Engine, task: Task) -> DataFrame:
+    """A row of COPY for each file of the view `pages`."""
+
+    def copy_each(run: Run, batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
+        for batch in batches:
+            for file, scans in zip(batch.drop_columns("scans").to_pylist(), batch["scans"], strict=True):
+                done = isolated_once(run, task, file | {"scans": as_stream(scans.values) if scans.values else b""})
+                yield {"path": file["path"], "result": "skipped", "note": done.get("error")} | done
+
+    return engine.map_batches(engine.sql(FILES), copy_each, COPY)
+
+
+def as_stream(rows: pa.StructArray) -> bytes:
+    """As Python objects, words would take ten times the memory."""
+    batch, sink = pa.RecordBatch.from_struct_array(rows), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, batch.schema) as writer:
+        writer.write_batch(batch)
+    return sink.getvalue().to_pybytes()
+
+
+def mirror(paths: Sequence[str], root: str | None, out: str) -> dict[str, str]:
+    """Where each file's copy goes: beneath `out` as the file lies beneath `root`, or the folder that all share."""
+    if root:
+        prefix = root.rstrip("/") + "/"
+        if outside := [path for path in paths if not path.startswith(prefix)]:
+            raise Error(f"{outside[0]} does not lie beneath --root")
+    else:
+        prefix = shared_folder(paths)
+    # With no folder in common, "s3://" and "C:/" become folders themselves.
+    targets = {path: f"{out}/" + re.sub(r"^/|^(\w+):/+", r"\1/", path[len(prefix) :]).lstrip("/") for path in paths}
+    if originals := targets.keys() & set(targets.values()):
+        raise Error(
+            f"a copy would replace {min(originals)}, which the table lists as an original: choose another --out"
+        )
+    return targets
+
+
+def rounds_of(page_counts: dict[str, int]) -> Iterator[list[str]]:
+    paths: list[str] = []
+    pages = 0
+    for path in sorted(page_counts):
+        if paths and pages + page_counts[path] > ROUND_PAGES:
+            yield paths
+            paths, pages = [], 0
+        paths.append(path)
+        pages += page_counts[path]
+    if paths:
+        yield paths

@@ -1,0 +1,63 @@
+"""Replace the hidden text of a PDF's scanned pages by what OCR read."""
+
+import io
+from collections.abc import Iterator
+from contextlib import closing
+from unicodedata import normalize
+
+import pikepdf
+import pyarrow as pa
+from pikepdf import Matrix, Rectangle
+
+from sail_pdf.core.child import allow
+from sail_pdf.documents.page import Page
+from sail_pdf.documents.pdf import Pdf
+from sail_pdf.reading.rows import Word
+
+from .font import hidden_font
+from .new_layer import text_layer
+from .objects import add_resource, deflated, own_copy
+from .old_layer import Graphics, without_hidden_text
+
+GRID = 10_000  # steps along a page's longer side: positions are short, and as exact on a stamp as on a poster
+
+
+def remove_old_layer(pdf: pikepdf.Pdf, page: pikepdf.Page) -> None:
+    page.Resources = own_copy(pdf, page.obj.get("/Resources", {}))
+    sheet = Matrix().transform(Rectangle(*map(float, page.mediabox)))  # whichever two corners it names
+    cleaned = without_hidden_text(pdf, page, page.Resources, Graphics(), sheet)
+    if cleaned is not None:
+        page.Contents = deflated(pdf, cleaned)
+
+
+def missing_words(words: list[Word], shown: Page, view: Matrix) -> Iterator[Word]:
+    """OCR also reads real text, such as a stamp on a scan. Written again, it would be found twice."""
+    has_text = shown.has_text()
+    for word in words:
+        box = view.transform(Rectangle(word.x, word.y, word.x + word.width, word.y + word.height))
+        there = shown.text_within((box.llx, box.lly, box.urx, box.ury)) if has_text else ""
+        if word.text.strip() and normalize("NFKC", word.text).casefold() not in normalize("NFKC", there).casefold():
+            yield word
+
+
+def add_text(pdf: pikepdf.Pdf, scans: pa.StructArray) -> None:
+    """Each scan is a `page` with its `text` and `words`. These stay in Arrow until their turn, to spare memory."""
+    sheets = list(pdf.pages)
+    for number in scans.field("page").to_pylist():
+        allow()
+        remove_old_layer(pdf, sheets[number - 1])
+
+    characters = "".join(scans.field("words").flatten().field("text").unique().to_pylist())
+    codes = {character: code for code, character in enumerate(sorted({" ", *characters}), start=1)}
+    font = hidden_font(pdf, codes)
+    pdf.save(cleaned := io.BytesIO(), compress_streams=False, fix_metadata_version=False, progress=lambda _: allow())
+    with closing(Pdf(cleaned.getvalue())) as viewer:
+        for scan in (scan.as_py() for scan in scans):
+            allow()
+            with viewer.page(scan["page"]) as shown:
+                view, unit = Matrix(*shown.view_to_page()), max(shown.width, shown.height) / GRID
+                words = list(missing_words([Word(**word) for word in scan["words"]], shown, view))
+            page = sheets[scan["page"] - 1]
+            layer = text_layer(words, scan["text"], view, unit, add_resource(page.Resources, "/Font", font), codes)
+            # In front, it starts from a clean graphics state, whatever the page's own content leaves behind.
+            page.contents_add(deflated(pdf, layer), prepend=True)

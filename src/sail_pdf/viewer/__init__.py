@@ -1,0 +1,1 @@
+"""A page's picture with boxes on it."""
