@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 import s3fs
 
+from flaky_store import flaky_store
+from sail_pdf.core.sessions import embedded_session
+from sail_pdf.search.model import DEFAULT_MODEL, choose_model, load_model
 from servers import apache_spark_server, aws_settings, free_port, sail_cluster, serving
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start many scripts, and each would compile PySpark anew
@@ -34,6 +37,25 @@ def s3(s3_server, s3_port, monkeypatch):
     return f"s3://{bucket}"
 
 
+@pytest.fixture
+def bucket(s3):
+    """The test's own way into S3, which never fails."""
+    return s3fs.S3FileSystem(use_listings_cache=False)
+
+
+@pytest.fixture
+def flaky(s3, s3_port):
+    with flaky_store(s3_port) as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The default embedding model, downloaded."""
+    load_model(chosen := choose_model(DEFAULT_MODEL))
+    return chosen
+
+
 @pytest.fixture(scope="session")
 def cluster(s3_port, tmp_path_factory):
     """The URL of a Sail cluster."""
@@ -49,3 +71,10 @@ def apache_spark(s3_port, tmp_path_factory):
         pytest.skip("needs Java and an environment with Apache Spark: run .ci/apache-spark")
     with apache_spark_server(Path(environment), tmp_path_factory.mktemp("spark"), aws_settings(s3_port)) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def sail():
+    """A session on an embedded Sail, for the tests that call the library: a start costs more than most tests."""
+    with embedded_session() as spark:
+        yield spark

@@ -10,9 +10,7 @@ import pypdfium2 as pdfium
 from fpdf import FPDF
 from PIL import Image, ImageDraw, ImageFilter
 
-from support import OCR
-
-SAMPLES = OCR.with_name("samples")
+from support import SAMPLES
 
 BOOK = """\
 THE SALT ROAD

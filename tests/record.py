@@ -6,7 +6,9 @@ uv run tests/record.py
 import math
 import platform
 import re
+import shutil
 import subprocess
+import tempfile
 from importlib.metadata import version
 
 from support import ROOT
@@ -18,7 +20,10 @@ RECORDING = re.compile(
 
 
 def output_of(script):
-    done = subprocess.run(["uv", "run", script], cwd=ROOT, capture_output=True, encoding="utf-8")
+    """A template is run as its readers will run it: copied alone into an empty folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = shutil.copy(ROOT / script, folder) if script.endswith("template.py") else ROOT / script
+        done = subprocess.run(["uv", "run", file], cwd=folder, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout.strip("\n") + "\n"
 

@@ -1,19 +1,36 @@
 """Make PDFs, run the scripts as users do, and read what they wrote."""
 
 import io
+import json
 import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow.dataset
 import pypdfium2 as pdfium
+import pytest
+import s3fs
 from fpdf import FPDF
+from PIL import Image
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "multimodal"
 OCR = EXAMPLES / "ocr-scanned-pdfs" / "main.py"
+SEARCH = EXAMPLES / "pdf-search" / "main.py"
+SEARCHABLE = EXAMPLES / "searchable-pdfs" / "main.py"
+REVIEW = EXAMPLES / "ocr-review" / "main.py"
+DATA_SOURCE = EXAMPLES / "pdf-data-source" / "main.py"
+SAMPLES = ROOT / "src" / "sail_pdf" / "samples"
+READERS = ROOT / "tests" / "readers.py"
+
+PROSE = "The ferry leaves the northern quay every morning\nand returns before the evening tide turns."
+LIGHT, BLACK = (Image.linear_gradient("L").point(lambda shade, least=least: least + shade // 4) for least in (190, 0))
+
+unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals and limits")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
 def new_pdf(size=(420, 595)):
@@ -38,7 +55,7 @@ def picture_of(text, size=(420, 160), dpi=144):
         return document[0].render(dpi / 72).to_pil().convert("L")
 
 
-def typed_pdf(path, *pages, password=None):
+def pdf_bytes(*pages, password=None):
     """A PDF with a text layer and one page for each text."""
     pdf = new_pdf()
     if password:
@@ -46,7 +63,11 @@ def typed_pdf(path, *pages, password=None):
     for text in pages:
         pdf.add_page()
         pdf.multi_cell(0, 20, text, align="L")
-    return save(path, pdf.output())
+    return bytes(pdf.output())
+
+
+def typed_pdf(path, *pages, password=None):
+    return save(path, pdf_bytes(*pages, password=password))
 
 
 def scanned_pdf(path, *pages, size=(420, 160)):
@@ -77,9 +98,29 @@ def run_script(script, *arguments, code=0, env=None, **options):
     return done
 
 
+@contextmanager
+def running(script, *arguments, stderr=subprocess.DEVNULL, **options):
+    process = subprocess.Popen(command(script, *arguments), stdout=subprocess.DEVNULL, stderr=stderr, **options)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.communicate()
+
+
 def rows_of(table):
-    rows = pyarrow.dataset.dataset(table).to_table().to_pylist()
+    store = s3fs.S3FileSystem(use_listings_cache=False) if str(table).startswith("s3://") else None
+    rows = pyarrow.dataset.dataset(str(table).removeprefix("s3://"), filesystem=store).to_table().to_pylist()
     return sorted(rows, key=lambda row: (row["path"], row["page"] or 0))
+
+
+def texts(table):
+    return [(row["file"], row["page"], row["text"]) for row in rows_of(table)]
+
+
+def hits_of(index, *arguments):
+    printed = run_script(SEARCH, "query", "--index", index, "--json", *arguments).stdout
+    return [json.loads(line) for line in printed.splitlines()]
 
 
 def wait_for(condition, seconds=180):
@@ -90,11 +131,35 @@ def wait_for(condition, seconds=180):
 
 
 def hasty_ocr(folder, **constants):
-    """The OCR script with other constants, by default saving each second, so that a test need not wait."""
+    """The OCR command with other constants, by default saving each second, so that a test need not wait."""
     constants = {"SAVE_SECONDS": 1} | constants
-    program = f"from sail_pdf.ocr import main\nvars(main).update({constants!r})\nmain.main()\n"
+    program = f"""
+from sail_pdf.ocr import main, update
+from sail_pdf.pages import writer
+
+for name, value in {constants!r}.items():
+    setattr(writer if hasattr(writer, name) else update, name, value)
+main.main()
+"""
     return save(folder / "hasty.py", program.encode())
 
 
 def pages_read(done):
     return int(done.stderr.partition("Pages read: ")[2].partition(".")[0].replace(",", ""))
+
+
+# The start of a program in which the UDF that yields a column fails once, after it has sent its rows.
+LOSES_A_TASK = """
+import pathlib, time
+from sail_pdf.core import engine
+
+def fail_once(rows, schema, as_batches=engine.as_batches):
+    yield from as_batches(rows, schema)
+    failed = pathlib.Path({mark!r})
+    if {column!r} in schema.names and not failed.exists():
+        time.sleep(1)
+        failed.touch()
+        raise RuntimeError("the worker was lost")
+
+engine.as_batches = fail_once
+"""

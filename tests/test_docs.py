@@ -19,19 +19,22 @@ NOT_RUN = {"needs a cluster", "run by CI", "benchmark"}
 SECTIONS = ["Run it", "Output", "Read the output", "How it works", "Use your own PDFs", "On Sail"]
 SQL_RUNNER = """
 import sys
-from contextlib import ExitStack
-from sail_pdf.ocr.main import start_spark
+from sail_pdf.core.sessions import embedded_session
 
-spark = start_spark(None, ExitStack())
-spark.read.parquet("pages").createOrReplaceTempView("pages")
-for query in sys.argv[1:]:
-    spark.sql(query).collect()
+with embedded_session() as spark:
+    spark.read.parquet("pages").createOrReplaceTempView("pages")
+    for query in sys.argv[1:]:
+        spark.sql(query).collect()
 """
+SCRIPTS = {f"{script.parent.name}.md": script for script in sorted(EXAMPLES.glob("*/main.py"))} | {
+    "ocr-template.md": EXAMPLES / "ocr-scanned-pdfs" / "template.py",
+    "search-template.md": EXAMPLES / "pdf-search" / "template.py",
+}
 
 
-@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*/main.py")), ids=lambda script: script.parent.name)
-def test_each_example_has_its_page_and_a_true_recording(script):
-    page, name = TEXTS[f"{script.parent.name}.md"], script.relative_to(ROOT).as_posix()
+@pytest.mark.parametrize("page_name", SCRIPTS)
+def test_each_example_has_its_page_and_a_true_recording(page_name):
+    page, name = TEXTS[page_name], SCRIPTS[page_name].relative_to(ROOT).as_posix()
     assert [heading for heading in re.findall(r"^## (.*)", page, re.MULTILINE) if heading in SECTIONS] == SECTIONS
     assert f"](../{name})" in page
     assert f"Recorded with Sail {version('pysail')} and Python" in RECORDINGS[name][0]
@@ -40,10 +43,10 @@ def test_each_example_has_its_page_and_a_true_recording(script):
 
 
 def test_a_recording_fails_when_its_script_changes(tmp_path):
-    script = EXAMPLES / "pdf-data-source" / "main.py"
-    changed = script.read_text(encoding="utf-8").replace('number("resolution", 300', 'number("resolution", 200')
-    printed = run_script(save(tmp_path / "main.py", changed.encode())).stdout
-    assert not same_output(RECORDINGS["multimodal/pdf-data-source/main.py"]["output"], printed)
+    name = "multimodal/pdf-search/template.py"
+    changed = (ROOT / name).read_text(encoding="utf-8").replace("LIMIT 3", "LIMIT 2")
+    printed = run_script(save(tmp_path / "template.py", changed.encode()), cwd=tmp_path).stdout
+    assert not same_output(RECORDINGS[name]["output"], printed)
 
 
 def test_a_recording_allows_for_timings_and_last_digits_only():

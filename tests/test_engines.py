@@ -5,14 +5,15 @@ import os
 import subprocess
 
 import pikepdf
-import pyarrow.dataset
 import pytest
 import s3fs
 
 from servers import free_port, sail_cluster
 from support import (
-    EXAMPLES,
+    DATA_SOURCE,
+    LOSES_A_TASK,
     OCR,
+    SEARCH,
     command,
     hasty_ocr,
     pages_read,
@@ -20,12 +21,10 @@ from support import (
     run_script,
     save,
     scanned_pdf,
+    texts,
     typed_pdf,
     wait_for,
 )
-
-DATA_SOURCE = EXAMPLES / "pdf-data-source" / "main.py"
-SEARCH = EXAMPLES / "pdf-search" / "main.py"
 
 
 @pytest.fixture(params=["cluster", "apache_spark"])
@@ -41,11 +40,6 @@ def pdfs(tmp_path):
     save(folder / "empty.pdf", b"")
     (folder / "typed [1] März.txt").write_text("PREMIÈRE pages\f", encoding="utf-8")
     return folder
-
-
-def rows_on_s3(url):
-    table = pyarrow.dataset.dataset(url.removeprefix("s3://"), filesystem=s3fs.S3FileSystem(use_listings_cache=False))
-    return sorted((row["file"], row["page"], row["text"]) for row in table.to_table().to_pylist())
 
 
 def test_a_remote_engine_gives_the_same_table_and_scores(remote, pdfs, tmp_path):
@@ -69,10 +63,11 @@ import sys
 from sail_pdf.ocr import main
 
 def refuse(event, arguments):
+    assert event != "subprocess.Popen" or "sail_pdf" not in str(arguments[1])
     assert event != "open" or not str(arguments[0]).endswith(".pdf")
 
 sys.addaudithook(refuse)
-del main.pdfium.PdfDocument.__init__
+del sys.modules["pypdfium2"].PdfDocument.__init__
 import pyspark.sql.connect.readwriter as readwriter
 del readwriter.DataFrameReader.parquet
 main.main()
@@ -83,21 +78,8 @@ main.main()
 
 
 def test_a_task_that_is_retried_leaves_no_duplicates(cluster, tmp_path):
-    program = f"""
-import pathlib, time
-from sail_pdf.ocr import main
-
-def fail_once(rows, schema, as_batches=main.as_batches):
-    yield from as_batches(rows, schema)
-    failed = pathlib.Path({str(tmp_path / "failed")!r})
-    if "status" in schema.names and not failed.exists():
-        time.sleep(1)
-        failed.touch()
-        raise RuntimeError("the worker was lost")
-
-main.as_batches = fail_once
-main.main()
-"""
+    program = LOSES_A_TASK.format(column="status", mark=str(tmp_path / "failed"))
+    program += "from sail_pdf.ocr import main\nmain.main()"
     arguments = [typed_pdf(tmp_path / "a.pdf", *"12345"), "--out", tmp_path / "pages", "--remote", cluster]
     subprocess.run(command(save(tmp_path / "flaky.py", program.encode()), *arguments, "--workers", 1), check=True)
     assert (tmp_path / "failed").exists()
@@ -130,7 +112,7 @@ def test_ocr_is_killed_resumed_indexed_and_searched_on_s3(s3, tmp_path):
     store.pipe(f"{s3}/pdfs/memo.pdf", typed_pdf(tmp_path / "b.pdf", "The lighthouse needs paint").read_bytes())
     store.rm_file(f"{s3}/pdfs/note.pdf")
     assert pages_read(run_script(OCR, *arguments, "--prune")) == 1
-    assert rows_on_s3(pages) == [*expected, ("memo.pdf", 1, "The lighthouse needs paint")]
+    assert texts(pages) == [*expected, ("memo.pdf", 1, "The lighthouse needs paint")]
 
     run_script(SEARCH, "index", pages, "--index", f"{s3}/index")
     hit = run_script(SEARCH, "query", "lighthouse", "--index", f"{s3}/index", "-k", 1, "--json").stdout
@@ -143,5 +125,5 @@ def test_a_remote_engine_reads_s3_without_a_download_for_each_page(remote, s3, s
         pdf.save(data := io.BytesIO())
     s3fs.S3FileSystem().pipe(f"{s3}/long.pdf", data.getvalue())
     run_script(OCR, f"{s3}/*.pdf", "--out", f"{s3}/pages", "--remote", remote, "--workers", 2)
-    assert rows_on_s3(f"{s3}/pages") == [("long.pdf", page, f"Sheet {page - 1}") for page in range(1, 201)]
+    assert texts(f"{s3}/pages") == [("long.pdf", page, f"Sheet {page - 1}") for page in range(1, 201)]
     assert 0 < s3_server.read_text().count(f"GET /{s3.removeprefix('s3://')}/long.pdf") < 20

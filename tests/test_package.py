@@ -1,20 +1,27 @@
-"""The scripts stand alone and agree with each other, and the package is the same files."""
+"""The launchers find the library and pin what it pins, and the package works outside the clone."""
 
-import ast
 import re
 import shutil
 import subprocess
 import sys
 import tomllib
-from collections import defaultdict
 
 import pytest
 
-from support import EXAMPLES, ROOT, rows_of
+from support import EXAMPLES, ROOT, SEARCHABLE, rows_of
 
-SCRIPTS = sorted(EXAMPLES.glob("*/main.py"))
+LAUNCHERS, TEMPLATES = sorted(EXAMPLES.glob("*/main.py")), sorted(EXAMPLES.glob("*/template.py"))
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-OWN_TO_EACH_SCRIPT = {"main", "parse_arguments", "run", "demo"}
+OWN_FILES = shutil.ignore_patterns("__pycache__", "*.egg-info")
+PROGRAM = """
+import sail_pdf
+
+summary = sail_pdf.write_pages(["searchable"], out="again")
+sail_pdf.write_index(["again"], index="other")
+with sail_pdf.SearchIndex("other") as index:
+    for hit in index.search("What does a ticket cost?", k=1):
+        print(hit.file, hit.page, hit.text)
+"""
 
 
 def header_of(script):
@@ -29,29 +36,36 @@ def shell(*command, cwd):
 
 
 def test_the_headers_pin_what_the_package_pins():
-    headers = list(map(header_of, SCRIPTS))
-    pins = {pin for header in headers for pin in header["dependencies"]} - {"sail-pdf"}
-    assert pins == set(PROJECT["project"]["dependencies"])
-    assert all("==" in pin for pin in pins)
+    def pins_of(scripts):
+        return {pin for script in scripts for pin in header_of(script)["dependencies"]}
+
+    headers, pins = list(map(header_of, LAUNCHERS + TEMPLATES)), set(PROJECT["project"]["dependencies"])
+    assert pins_of(LAUNCHERS) == pins and all("==" in pin for pin in pins)
+    assert pins_of(TEMPLATES) <= pins | set(PROJECT["dependency-groups"]["dev"])
     assert {header["requires-python"] for header in headers} == {PROJECT["project"]["requires-python"]}
     assert {header["tool"]["uv"]["exclude-newer"] for header in headers} == {PROJECT["tool"]["uv"]["exclude-newer"]}
 
 
-def test_repeated_helpers_are_identical():
-    copies = defaultdict(list)
-    for script in SCRIPTS:
-        source = script.read_text(encoding="utf-8")
-        for node in ast.parse(source).body:
-            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name not in OWN_TO_EACH_SCRIPT:
-                copies[node.name].append(ast.get_source_segment(source, node))
-    assert len(copies["process_lock"]) > 1
-    assert [name for name, sources in copies.items() if len(set(sources)) > 1] == []
+@pytest.mark.parametrize("launcher", LAUNCHERS, ids=lambda launcher: launcher.parent.name)
+def test_a_launcher_alone_says_what_to_copy(tmp_path, launcher):
+    done = subprocess.run([sys.executable, "-S", shutil.copy(launcher, tmp_path)], capture_output=True, text=True)
+    assert done.returncode == 1 and "copy the folder src/sail_pdf" in done.stderr
+    assert (ROOT / re.search(r"\S+template.py", done.stderr)[0]).is_file()
+
+
+def test_a_launcher_runs_with_the_library_beside_it(tmp_path):
+    shutil.copytree(ROOT / "src" / "sail_pdf", tmp_path / "sail_pdf", ignore=OWN_FILES)
+    assert "Copies written: 2" in shell("uv", "run", shutil.copy(SEARCHABLE, tmp_path), cwd=tmp_path)
+
+
+def test_no_module_is_long():
+    assert [file for file in ROOT.glob("src/**/*.py") if len(file.read_bytes().splitlines()) > 400] == []
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_the_installed_package_works_outside_the_checkout(tmp_path, origin):
     source, empty, programs = tmp_path / "source", tmp_path / "empty", tmp_path / "environment" / "bin"
-    shutil.copytree(EXAMPLES, source / "multimodal", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "src", source / "src", ignore=OWN_FILES)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     if origin == "wheel":
@@ -75,6 +89,7 @@ def test_the_installed_package_works_outside_the_checkout(tmp_path, origin):
     assert (empty / "searchable" / "book.pdf").exists()
     shell(programs / "sail-pdf-review", "pages", "--out", "report.html", cwd=empty)
     assert "handbill.pdf" in (empty / "report.html").read_text(encoding="utf-8")
+    assert shell(programs / "python", "-c", PROGRAM, cwd=empty).startswith("fares.pdf 1 TABLE OF FARES")
     program = "from sail_pdf.datasource import PdfDataSource, read_pdf, main; main.main()"
     assert "TABLE OF FARES" in shell(programs / "python", "-c", program, cwd=empty)
     assert {path.parent.name for path in programs.parent.rglob("sail_pdf*/py.typed")} == {"sail_pdf", "sail_pdf_reader"}

@@ -19,6 +19,7 @@ from corpus import typed
 from measure import measure
 
 OCR = Path(__file__).parents[2] / "multimodal" / "ocr-scanned-pdfs" / "main.py"
+SAMPLES = Path(__file__).parents[2] / "src" / "sail_pdf" / "samples"
 SCANNED_PAGES = 80
 
 
@@ -69,7 +70,7 @@ def real_typesetting(folder, typed_pdfs):
 
 
 def workers(folder):
-    with pikepdf.open(OCR.with_name("samples") / "book.pdf") as book, pikepdf.new() as scan:
+    with pikepdf.open(SAMPLES / "book.pdf") as book, pikepdf.new() as scan:
         scan.pages.extend([book.pages[0]] * SCANNED_PAGES)
         scan.save(folder / "scan.pdf")
     measure(sys.executable, OCR)  # fills the cache of tuned models

@@ -8,11 +8,9 @@ Run search_quality.py first: the large index is made of copies of the one that i
 import argparse
 import json
 import math
-import os
 import statistics
 import sys
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,7 +19,13 @@ import pyarrow.parquet as pq
 from search_indexing import SEARCH
 
 from measure import measure
-from sail_pdf.search import main as search
+from sail_pdf import SearchIndex
+from sail_pdf.core.sessions import embedded_session
+from sail_pdf.core.storage import absolute
+from sail_pdf.search.index import Index
+from sail_pdf.search.model import embed
+from sail_pdf.search.schema import NO_ROWS
+from sail_pdf.search.writer import open_writer
 
 CHUNKS, QUESTIONS = 200_000, 20
 
@@ -31,9 +35,9 @@ def texts_of(file):
 
 
 def copy_index(source, target):
-    tables = {name: pq.read_table(source / name) for name in search.NO_ROWS}
-    with ExitStack() as cleanup:
-        index, parts = search.IndexWriter(str(target), None, cleanup), {}
+    tables = {name: pq.read_table(source / name) for name in NO_ROWS}
+    with open_writer(absolute(target), None, print) as index:
+        parts = {}
         for copy in range(math.ceil(CHUNKS / len(tables["chunks"]))):
             renamed = {}
             for name, rows in tables.items():
@@ -42,22 +46,20 @@ def copy_index(source, target):
                 for column in columns.keys() & {"path", "chunk_id"}:
                     columns[column] = pc.binary_join_element_wise(f"/copy-{copy:02}", rows[column], "")
                 renamed[name] = pa.table(columns)
-            parts[index.write_part([renamed])] = len(tables["pages"])
+            parts[index.write([renamed])] = len(tables["pages"])
         index.publish(parts)
 
 
-def time_warm_queries(options):
-    spark = search.start_spark(None, ExitStack())
-    index = search.Index(str(options.work / "large"))
+def time_warm_queries(options, spark):
+    index, searched = Index.load(absolute(options.work / "large")), SearchIndex(options.work / "large", spark=spark)
+    spark.read.parquet(f"{index.url}/chunks").createOrReplaceTempView("chunks")
     questions = texts_of(options.beir / "queries.jsonl")[: QUESTIONS + 1]
-    settings = argparse.Namespace(k=10, mode="hybrid", path=None)
-    answers = search.answer(spark, index, ([question] for question in questions), settings)
     hybrid, bare = [], []
     for question in questions:
         start = time.perf_counter()
-        assert len(next(answers)[1]) == 10
+        assert len(searched.search(question, k=10)) == 10
         hybrid.append(time.perf_counter() - start)
-        vector = ", ".join(f"{value}F" for value in search.embed(question, index.model).tolist())
+        vector = ", ".join(f"{value}F" for value in embed(question, index.model).tolist())
         start = time.perf_counter()
         scan = f"SELECT page_id, vector_cosine_similarity(embedding, array({vector})) AS cosine FROM chunks"
         assert len(spark.sql(f"{scan} ORDER BY cosine DESC LIMIT 10").collect()) == 10
@@ -74,9 +76,8 @@ def main():
     parser.add_argument("--warm", action="store_true", help="only time the warm queries, in this process")
     options = parser.parse_args()
     if options.warm:
-        time_warm_queries(options)
-        sys.stdout.flush()
-        os._exit(0)
+        with embedded_session() as spark:
+            return time_warm_queries(options, spark)
     if not (options.work / "large").exists():
         copy_index(options.work / "index", options.work / "large")
     warm = measure(sys.executable, *sys.argv, "--warm")

@@ -149,20 +149,42 @@ def test_a_changed_file_is_not_read_from_an_old_handle(load, tmp_path):
         assert load(tmp_path / "a.pdf", columns="text").collect()[0].text == text
 
 
-# These run in a process of their own, to see it exit, and count calls into PDFium.
-PRELUDE = """
-import sys, time
+# These run in a process of their own, to see it exit. It and its children log each rendering and each encoding.
+LOGGING = """
+import os, pathlib, time
 import pypdfium2
+from PIL import Image
+
+def logged(function, name):
+    def call(*arguments, **options):
+        with open(pathlib.Path(__file__).with_name(name), "ab", buffering=0) as log:
+            log.write(b"+")
+            time.sleep(0.002 if name == "encodings" else 0)
+            result = function(*arguments, **options)
+            log.write(b"-")
+        return result
+    return call
+
+pypdfium2.PdfPage.render = logged(pypdfium2.PdfPage.render, "renders")
+Image.Image.save = logged(Image.Image.save, "encodings")
+"""
+PRELUDE = """
+import pathlib, sys, time
 from pysail.spark import SparkConnectServer
 from pyspark.sql import SparkSession
-from sail_pdf.datasource import PdfDataSource, read_pdf
+from sail_pdf.datasource import PdfDataSource, pacing, read_pdf
 
 server = SparkConnectServer("127.0.0.1", 0)
 server.start()
 spark = SparkSession.builder.remote("sc://{}:{}".format(*server.listening_address)).create()
 spark.dataSource.register(PdfDataSource)
-path, renders, render = sys.argv[1], [], pypdfium2.PdfPage.render
-pypdfium2.PdfPage.render = lambda *arguments, **options: renders.append(1) or render(*arguments, **options)
+path = sys.argv[1]
+render_log, encoding_log = (pathlib.Path(path).with_name(name) for name in ("renders", "encodings"))
+render_log.write_text("")
+encoding_log.write_text("")
+
+def renders():
+    return render_log.read_text().count("+")
 
 def source(**options):
     return spark.read.format("pdf").options(**options)
@@ -178,7 +200,13 @@ def run_on_long_pdf(tmp_path_factory):
         pdf.add_page()
         pdf.text(20, 50, f"Sheet {number}")
     path = save(folder / "long.pdf", pdf.output())
-    return lambda program: run_script(save(folder / "p.py", (PRELUDE + textwrap.dedent(program)).encode()), path)
+    save(folder / "sitecustomize.py", LOGGING.encode())
+
+    def run(program):
+        script = save(folder / "p.py", (PRELUDE + textwrap.dedent(program)).encode())
+        return run_script(script, path, env={"PYTHONPATH": str(folder)})
+
+    return run
 
 
 def test_unused_columns_and_filtered_pages_are_never_rendered(run_on_long_pdf):
@@ -189,11 +217,11 @@ def test_unused_columns_and_filtered_pages_are_never_rendered(run_on_long_pdf):
         narrow = source().schema("text string, page_number int").load(path)
         assert narrow.where("page_number = 5").head().text == "Sheet 5"
         assert source().load(path).where("filename = 'other.pdf'").count() == 0
-        assert not renders
+        assert not renders()
         for pages in (source(ocr="never").load(path), read_pdf(spark, path, ocr="never")):
-            renders.clear()
+            render_log.write_text("")
             some = pages.where("page_number >= 597 AND page_number != 598 AND filename = 'long.pdf'")
-            assert len(some.select("image.width", "image.height").collect()) == len(renders) == 2, renders
+            assert len(some.select("image.width", "image.height").collect()) == renders() == 2, renders()
     """)
 
 
@@ -203,22 +231,21 @@ def test_a_limit_stops_the_work_and_the_process_exits_cleanly(run_on_long_pdf, p
         options = dict(pagePerPartition=1, workers=2)
         (row,) = {pages}.limit(1).collect()
         assert row.document.text == row.text
-        assert len(renders) < 40, len(renders)
+        assert 0 < renders() < 40, renders()
     """)
 
 
 def test_a_slow_udf_downstream_neither_deadlocks_nor_is_outrun(run_on_long_pdf):
     run_on_long_pdf("""
         import faulthandler, pyarrow
-        from sail_pdf.datasource import main
-        main.QUEUE_BYTES = 50_000  # some ten pages
+        pacing.QUEUE_BYTES = 50_000  # some ten pages
         spark.dataSource.register(PdfDataSource)  # again, with that value
         faulthandler.dump_traceback_later(55, exit=True)
 
         def slow(batches):
             for number, batch in enumerate(batches):
                 time.sleep(0.01 if number else 5)
-                rendered = len(sys.modules["__main__"].renders)
+                rendered = renders()
                 yield batch.select(["page_number"]).append_column("rendered", pyarrow.repeat(rendered, batch.num_rows))
 
         pages = source(columns="page_number,image", resolution=150, workers=2).load(path)
@@ -230,8 +257,7 @@ def test_a_slow_udf_downstream_neither_deadlocks_nor_is_outrun(run_on_long_pdf):
 
 def test_a_sort_that_keeps_every_batch_is_not_waited_for(run_on_long_pdf):
     run_on_long_pdf("""
-        from sail_pdf.datasource import main
-        main.QUEUE_BYTES, main.PATIENCE_SECONDS = 50_000, 10_000
+        pacing.QUEUE_BYTES, pacing.PATIENCE_SECONDS = 50_000, 10_000
         spark.dataSource.register(PdfDataSource)
         rows = source(columns="page_number,image", resolution=30).load(path).orderBy("page_number").collect()
         assert [row.page_number for row in rows] == list(range(600))
@@ -240,18 +266,21 @@ def test_a_sort_that_keeps_every_batch_is_not_waited_for(run_on_long_pdf):
 
 def test_work_in_flight_is_bounded_by_the_cores(run_on_long_pdf):
     run_on_long_pdf("""
-        from PIL import Image
-        from sail_pdf.ocr.main import usable_cores
-        busy, seen, encode = [], [], Image.Image.save
+        import itertools
+        from sail_pdf.core.process import usable_cores
 
-        def slow_encode(*arguments, **options):
-            busy.append(1)
-            seen.append(len(busy))
-            time.sleep(0.002)
-            encode(*arguments, **options)
-            busy.pop()
-
-        Image.Image.save = slow_encode
-        assert len(source(columns="image", resolution=20, workers=60).load(path).collect()) == len(seen) == 600
-        assert max(seen) <= usable_cores()
+        assert len(source(columns="image", resolution=20, workers=60).load(path).collect()) == 600
+        steps = [1 if sign == "+" else -1 for sign in encoding_log.read_text()]
+        assert len(steps) == 2 * 600
+        assert max(itertools.accumulate(steps)) <= usable_cores()
     """)
+
+
+def test_sparks_own_options_choose_the_files(load, tmp_path):
+    def names(**options):
+        return sorted(row.filename for row in load(tmp_path, columns="filename", **options).collect())
+
+    for name in ("a1.pdf", "b1.pdf", "c2.pdf", "deep/a2.pdf"):
+        typed_pdf(tmp_path / name, "Typed")
+    assert names(pathGlobFilter="{a,b}*.pdf", recursiveFileLookup="true") == ["a1.pdf", "a2.pdf", "b1.pdf"]
+    assert names(pathGlobFilter="*2.pdf", recursiveFileLookup=False) == ["c2.pdf"]

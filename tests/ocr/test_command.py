@@ -1,16 +1,14 @@
 """The OCR script as its users meet it: inputs, reports, scores and mistakes."""
 
 import os
-import shutil
-import subprocess
 import sys
 from collections import Counter
 
 import pyarrow.dataset
 import pytest
 
-from sail_pdf.ocr import main as ocr
-from support import OCR, command, rows_of, run_script, save, scanned_pdf, typed_pdf
+from sail_pdf.ocr.udfs import deal
+from support import OCR, rows_of, run_script, save, scanned_pdf, typed_pdf
 
 ODD_NAME = "報告 [final] 100% #2 it's.PDF"
 
@@ -82,23 +80,6 @@ def test_text_files_mirror_the_folders(archive):
     assert (text / "2024" / "report.txt").read_text() == "New report"
 
 
-def test_text_names_never_collide():
-    files = [{"path": path} for path in ("/in/a.pdf", "/in/a.PDF", "/in/sub/a.pdf")]
-    assert list(ocr.text_names(files, []).values()) == ["a.txt", "a_.txt", "sub/a.txt"]
-
-
-def test_inputs_are_files_folders_globs_and_urls(archive):
-    def names(*inputs, exclude=()):
-        return [file["path"].removeprefix(f"{pdfs}/") for file in ocr.list_pdfs(list(map(str, inputs)), exclude)]
-
-    pdfs = archive[0] / "pdfs"
-    assert names(pdfs / ODD_NAME) == names((pdfs / ODD_NAME).as_uri()) == [ODD_NAME]
-    assert names(pdfs / "20*") == names(pdfs / "**" / "rep*.pdf") == ["2023/report.pdf", "2024/report.pdf"]
-    assert names(pdfs / "2023", pdfs / "2023" / "report.pdf") == ["2023/report.pdf"]
-    assert names(pdfs / "20*", exclude=["2023"]) == names(pdfs / "20*", exclude=["*3/*.pdf"]) == ["2024/report.pdf"]
-    assert ODD_NAME not in names(pdfs, exclude=[ODD_NAME])
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="makes links, and names that other systems refuse")
 def test_links_and_strange_names(tmp_path):
     pdfs = tmp_path / "pdfs"
@@ -153,28 +134,10 @@ def test_scores_are_right_however_the_truth_was_saved(tmp_path):
 
 
 def test_one_long_file_keeps_every_worker_busy_on_both_sides_of_the_sheet():
-    spans = [pages for _, pages in ocr.deal({"a.pdf": set(range(1, 61))}, workers=2)]
+    spans = [pages for _, pages in deal({"a.pdf": set(range(1, 61))}, workers=2)]
     fronts = [sum(page % 2 for span in spans[worker::2] for page in span) for worker in range(2)]
     assert sum(fronts) == 30
     assert min(fronts) >= 10
-
-
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs an affinity mask")
-def test_workers_default_to_the_cores_allowed():
-    program = "from sail_pdf.ocr.main import usable_cores; print(usable_cores())"
-    one_core = {min(os.sched_getaffinity(0))}
-    printed = subprocess.check_output(command("-c", program), preexec_fn=lambda: os.sched_setaffinity(0, one_core))
-    assert printed == b"1\n"
-
-
-def test_the_script_works_when_copied_alone(tmp_path):
-    shutil.copy(OCR, tmp_path)
-    scanned_pdf(tmp_path / "scan.pdf", "Read by a copy")
-    arguments = ["uv", "run", "main.py", "scan.pdf", "--out", "pages"]
-    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "Using the plain reader" in done.stderr
-    assert [(row["text"], row["reader"]) for row in rows_of(tmp_path / "pages")] == [("Read by a copy", "plain 1")]
 
 
 def test_text_never_replaces_a_file_beside_its_pdf(tmp_path):
@@ -184,13 +147,6 @@ def test_text_never_replaces_a_file_beside_its_pdf(tmp_path):
     done = run_script(OCR, own.parent, "--out", tmp_path / "pages", "--text", own.parent)
     assert (own.read_text(), own.with_stem("b").read_text()) == ("My own notes", "Typed")
     assert f"Kept {own}" in done.stderr
-
-
-def test_a_table_with_other_columns_is_refused(tmp_path):
-    save(tmp_path / "_pages.json", b'{"format": 1}')
-    ocr.pq.write_table(ocr.TABLE.empty_table().drop_columns("words"), tmp_path / "part-0.parquet")
-    with pytest.raises(ocr.Refusal, match="other columns"):
-        ocr.PagesTable(str(tmp_path))
 
 
 def test_an_empty_input_is_not_the_current_folder(tmp_path):

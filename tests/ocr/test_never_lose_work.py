@@ -1,37 +1,14 @@
 """Runs that are killed, repeated, or meet a changed archive."""
 
-import json
 import os
 import re
 import shutil
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import duckdb
-import pikepdf
-import pyarrow.parquet as pq
 import pytest
 
-from sail_pdf.ocr import main as ocr
-from support import OCR, command, hasty_ocr, pages_read, rows_of, run_script, save, scanned_pdf, typed_pdf, wait_for
-
-unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals and limits")
-
-
-@contextmanager
-def running(script, *arguments, stderr=subprocess.DEVNULL):
-    process = subprocess.Popen(command(script, *arguments), stdout=subprocess.DEVNULL, stderr=stderr)
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.communicate()
-
-
-def texts(table):
-    return [(row["file"], row["page"], row["text"]) for row in rows_of(table)]
+from support import OCR, hasty_ocr, pages_read, run_script, running, scanned_pdf, texts, typed_pdf, unix_only, wait_for
 
 
 def saved_parts(table):
@@ -128,45 +105,6 @@ def test_rounds_share_what_they_have_read(tmp_path):
     assert [text for *_, text in texts(tmp_path / "p")] == [f"Sheet {number % 5}" for number in range(6)]
 
 
-def test_prune_stays_within_a_glob(tmp_path):
-    typed_pdf(tmp_path / "2023" / "a.pdf", "Here")
-    paths = [f"{tmp_path}/{name}" for name in ("2023/a.pdf", "2023/b.pdf", "2023/deep/c.pdf", "other/d.pdf")]
-    assert ocr.gone_from([f"{tmp_path}/20*/*.pdf"], paths) == {paths[1]}
-    assert ocr.gone_from([f"{tmp_path}/20*"], paths) == {paths[1], paths[2]}
-
-
-def row(page, sha256="old"):
-    return {"path": "/a.pdf", "file": "a.pdf", "page": page, "status": "ok", "text": sha256, "sha256": sha256}
-
-
-@pytest.mark.parametrize("step", ["rm_file", "mv"])
-def test_a_crash_within_a_save_loses_nothing(tmp_path, monkeypatch, step):
-    def crash(*_):
-        raise SystemExit
-
-    table = ocr.PagesTable(str(tmp_path))
-    for page in (1, 2):
-        table.add(row(page))
-    table.save()
-    table.add(row(1, "new"))
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(table.fs, step, crash)
-        table.save()
-    assert {text for *_, text in texts(tmp_path)} <= {"old"}
-    table.lock.release()
-    ocr.PagesTable(str(tmp_path))
-    assert texts(tmp_path) == [("a.pdf", 1, "new")]
-
-
-def test_rows_that_come_twice_are_stored_once(tmp_path):
-    table = ocr.PagesTable(str(tmp_path))
-    for pages in ([1, 2, 1], [2, 3]):
-        for page in pages:
-            table.add(row(page))
-        table.save()
-    assert [page for _, page, _ in texts(tmp_path)] == [1, 2, 3]
-
-
 @unix_only
 def test_a_full_disk_leaves_the_table_whole(tmp_path):
     def limit_file_size():
@@ -180,36 +118,3 @@ def test_a_full_disk_leaves_the_table_whole(tmp_path):
     done = run_script(hasty_ocr(tmp_path, ROUND_FILES=1), *arguments, code=1, preexec_fn=limit_file_size)
     assert "cannot write to" in done.stderr
     assert texts(tmp_path / "pages")[:2] == [("a.pdf", 1, "Small"), ("a.pdf", 2, "Small too")]
-
-
-def test_a_page_that_holds_pdfium_ends_the_run_and_can_be_excluded(tmp_path):
-    typed_pdf(tmp_path / "pdfs" / "a.pdf", "Saved first")
-    with pikepdf.new() as pdf:  # hours of translucent fills
-        page = pdf.add_blank_page()
-        page.Resources = pikepdf.Dictionary(ExtGState={"/G": {"/ca": 0.5, "/BM": pikepdf.Name.Hue}})
-        page.Contents = pdf.make_stream(b"/G gs 1 0 0 rg " + b"0 0 m 612 9 l 600 792 l 9 780 l f " * 20_000)
-        pdf.save(tmp_path / "pdfs" / "slow.pdf")
-    arguments = [tmp_path / "pdfs", "--out", tmp_path / "pages", "--workers", 1]
-    done = run_script(hasty_ocr(tmp_path, PDFIUM_SECONDS=4, SAVE_SECONDS=10_000), *arguments, code=1)
-    assert "slow.pdf, page 1" in done.stderr
-    assert texts(tmp_path / "pages") == [("a.pdf", 1, "Saved first")]
-    assert pages_read(run_script(OCR, *arguments, "--exclude", "slow.pdf")) == 0
-
-
-@pytest.mark.parametrize("name", ["notes.txt", ".git/HEAD", "part-0.parquet"])
-def test_a_folder_that_holds_something_else_is_untouched(tmp_path, name):
-    save(tmp_path / name, b"mine")
-    before = list(tmp_path.rglob("*"))
-    for out in (tmp_path, tmp_path / name):
-        with pytest.raises(ocr.Refusal, match="not a pages table"):
-            ocr.PagesTable(str(out))
-    assert list(tmp_path.rglob("*")) == before
-
-
-def test_the_format_is_recorded_and_a_newer_one_refused(tmp_path):
-    ocr.PagesTable(str(tmp_path)).lock.release()
-    assert json.loads((tmp_path / "_pages.json").read_text()) == {"format": 1}
-    assert pq.read_table(tmp_path).num_rows == 0
-    (tmp_path / "_pages.json").write_text('{"format": 2}')
-    with pytest.raises(ocr.Refusal, match="newer format 2"):
-        ocr.PagesTable(str(tmp_path))

@@ -6,16 +6,12 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from pyspark import cloudpickle
 from reader.typeset import Sheet, default_font
 
-import sail_pdf_reader
-from sail_pdf.ocr import main as script
-from sail_pdf_reader import models
-from sail_pdf_reader.finding import Strip
-from sail_pdf_reader.ink import cut
-from sail_pdf_reader.reading import CAREFUL, QUICK, read_line
-from support import scanned_pdf
+from sail_pdf.reader import models
+from sail_pdf.reader.finding import Strip
+from sail_pdf.reader.ink import cut
+from sail_pdf.reader.reading import CAREFUL, QUICK, read_line
 
 SOURCES = models.bundled(models.DETECTOR), models.bundled(models.RECOGNISER)
 
@@ -73,29 +69,3 @@ def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch):
 def test_importing_the_reader_loads_no_model_library():
     program = "import sys, sail_pdf_reader; print(*{'onnx', 'onnxruntime', 'rapidocr'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""
-
-
-class Work:
-    """Stands for the DataFrame, to get hold of the function that Spark would send."""
-
-    def mapInArrow(self, udf, schema):
-        return udf
-
-
-WORKER = """
-import pickle, sys, pyarrow
-sys.modules["sail_pdf"] = sys.modules["sail_pdf_reader"] = None  # so that importing them fails
-batch = pyarrow.RecordBatch.from_pylist([{"path": sys.argv[1], "pages": [1]}])
-for rows in pickle.load(sys.stdin.buffer)([batch]):
-    print(*(row["text"] or row["error"] for row in rows.to_pylist()))
-"""
-
-
-def test_the_udf_runs_in_a_process_that_cannot_import_the_reader(tmp_path):
-    scan = scanned_pdf(tmp_path / "scan.pdf", "The mill stands by the river")
-    reader = script.choose_reader("tuned")
-    assert sail_pdf_reader.NAME in reader
-    cloudpickle.register_pickle_by_value(script)
-    udf = cloudpickle.dumps(script.read_pages(Work(), "always", reader, []))
-    output = subprocess.check_output([sys.executable, "-c", WORKER, scan], input=udf, cwd=tmp_path)
-    assert output.decode().strip() == "The mill stands by the river"

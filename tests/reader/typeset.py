@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from sail_pdf_reader.layout import Box
+from sail_pdf.layout.boxes import Box
 
 SIZE = 20  # of the type, in pixels
 VOCABULARY = """

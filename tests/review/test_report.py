@@ -13,10 +13,11 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 from searchable.tables import row_of, words_of, write_table
 
-from sail_pdf.review import main as review
-from support import EXAMPLES, run_script, save, scanned_pdf
+from sail_pdf.review.card import ShownPage, card_html
+from sail_pdf.review.findings import Cause
+from sail_pdf.review.overview import errors_html
+from support import REVIEW, run_script, save, scanned_pdf
 
-SCRIPT = EXAMPLES / "ocr-review" / "main.py"
 HOSTILE = "<script>document.title='ran'</script>"
 HOSTILE_NAME = "<img src=x onerror=\"document.title='ran'\"> März.pdf"
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -65,7 +66,7 @@ def report(tmp_path_factory):
     blotted(scans / "changed.pdf", 2)
     out = folder / "new folder/report.html"
     table = write_table(folder / "pages", rows)
-    done = run_script(SCRIPT, table, "--out", out, "--limit", 11, "--password", "locked-key")
+    done = run_script(REVIEW, table, "--out", out, "--limit", 11, "--password", "locked-key")
     return SimpleNamespace(path=out, done=done)
 
 
@@ -194,18 +195,18 @@ def test_a_key_or_a_click_zooms_and_the_marked_word_stays_in_view(page):
 
 def test_a_crowded_noisy_page_keeps_to_its_share_of_the_report(tmp_path):
     row = page_of(blotted(tmp_path / "a.pdf"), words=words_of(["a newspaper's crowded column"] * 1000), name="a.pdf")
-    html = review.page_html(row, Image.effect_noise((1200, 1600), 90))
+    html = card_html(ShownPage.from_row(row), Image.effect_noise((1200, 1600), 90))
     assert "data:image/jpeg" in html
     assert 50 * len(html.encode()) < 19_500_000
 
 
 def test_rare_causes_are_counted_too():
-    html = review.errors_html([{"cause": "the file is empty", "errors": 3, "files": 3, "example": "a.pdf"}], total=10)
+    html = errors_html([Cause("the file is empty", 3, 3, "a.pdf")], total=10)
     assert "Rarer causes<td>7" in html
 
 
 def test_a_table_without_rows(tmp_path):
-    done = run_script(SCRIPT, write_table(tmp_path / "pages [1]", []), "--out", tmp_path / "report.html")
+    done = run_script(REVIEW, write_table(tmp_path / "pages [1]", []), "--out", tmp_path / "report.html")
     assert done.stdout.endswith("report.html: 0\n")
     assert "No page was read by OCR" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
@@ -213,21 +214,20 @@ def test_a_table_without_rows(tmp_path):
 @pytest.mark.parametrize(
     "arguments", [["pages"], ["pages", "--out", "scan.pdf"], ["--limit", "-1"], ["--limit", "1001"]]
 )
-def test_wrong_usage(arguments, monkeypatch):
-    monkeypatch.setattr("sys.argv", ["main.py", *arguments])
-    with pytest.raises(SystemExit, match="2"):
-        review.parse_arguments()
+def test_wrong_usage(arguments, tmp_path):
+    assert "usage:" in run_script(REVIEW, *arguments, code=2, cwd=tmp_path).stderr
+    assert not list(tmp_path.iterdir())
 
 
-def test_the_script_alone_runs_its_demo(tmp_path):
-    done = run_script(shutil.copy(SCRIPT, tmp_path), cwd=tmp_path)
+def test_the_demo(tmp_path):
+    done = run_script(REVIEW, cwd=tmp_path)
     assert "unreadable  flooded.pdf, page 1" in done.stdout
     assert (tmp_path / "ocr-review-sample.html").read_text(encoding="utf-8").count("<img") == 5
 
 
 def test_on_apache_spark(tmp_path, apache_spark):
     table = write_table(tmp_path / "pages", [page_of(blotted(tmp_path / "a.pdf"))])
-    done = run_script(SCRIPT, table, "--out", tmp_path / "report.html", "--remote", apache_spark)
+    done = run_script(REVIEW, table, "--out", tmp_path / "report.html", "--remote", apache_spark)
     assert done.stdout.endswith("0.990       a.pdf, page 1\n")
     assert b"data:image/jpeg" in (tmp_path / "report.html").read_bytes()
 
@@ -237,5 +237,5 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     store.pipe_file(f"{s3}/scans/a [1].pdf", scan.read_bytes())
     rows = [page_of(scan, page) | {"path": f"{s3}/scans/a [1].pdf"} for page in (1, 2)]
     store.put_file(write_table(tmp_path / "pages", rows) / "part-1.parquet", f"{s3}/pages/part-1.parquet")
-    run_script(SCRIPT, f"{s3}/pages", "--out", f"{s3}/report.html", "--remote", cluster)
+    run_script(REVIEW, f"{s3}/pages", "--out", f"{s3}/report.html", "--remote", cluster)
     assert store.cat_file(f"{s3}/report.html").count(b"data:image/jpeg") == 2

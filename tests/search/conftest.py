@@ -1,32 +1,20 @@
-"""Most tests run the script's commands in this process, on one Sail server: a start costs more than most tests."""
+"""Most tests run the commands in this process: starting Python costs more than most tests."""
 
 import json
-import sys
-from contextlib import ExitStack
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sail_pdf.search import main as search
+from sail_pdf.search.main import make_parser
 
 
 @pytest.fixture(scope="session")
-def sail():
-    with ExitStack() as cleanup:
-        yield search.start_spark(None, cleanup)
-
-
-@pytest.fixture(scope="session")
-def run_here(sail):
-    start_spark = search.start_spark
-
+def run_here():
     def run(*arguments):
-        with pytest.MonkeyPatch.context() as patch, ExitStack() as cleanup:
-            patch.setattr(sys, "argv", ["main.py", *map(str, arguments)])
-            patch.setattr(search, "start_spark", lambda remote, stack: start_spark(remote, stack) if remote else sail)
-            options = search.parse_arguments()
-            options.job(options, cleanup)
+        options = make_parser().parse_args(list(map(str, arguments)))
+        del options.parser
+        vars(options).pop("job")(options)
 
     return run
 
@@ -66,8 +54,3 @@ def pages_table():
         return folder
 
     return write
-
-
-@pytest.fixture(scope="session")
-def model():
-    return search.choose_model(search.DEFAULT_MODEL)

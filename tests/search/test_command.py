@@ -3,7 +3,6 @@
 import json
 import os
 import select
-import shutil
 import subprocess
 import sys
 
@@ -11,19 +10,7 @@ import fsspec
 import pyarrow.parquet as pq
 import pytest
 
-from support import EXAMPLES, command, run_script, typed_pdf, wait_for
-
-SEARCH = EXAMPLES / "pdf-search" / "main.py"
-
-
-@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
-def test_the_script_runs_copied_alone(tmp_path):
-    shutil.copy(SEARCH, tmp_path)
-    done = subprocess.run(["uv", "run", "main.py"], cwd=tmp_path, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
-    assert "4 documents, 10 pages" in done.stdout
-    hits = [line[3:].split("  (")[0] for line in done.stdout.splitlines() if line[:3] in ("1. ", "2. ", "3. ", "4. ")]
-    assert len(hits) == 3 and set(hits[:2]) == {"incident-report.pdf, page 1", "billing-policy.pdf, page 2"}
+from support import SEARCH, command, run_script, typed_pdf, wait_for
 
 
 def test_without_the_model_or_a_network_the_message_says_what_to_do(tmp_path):
@@ -66,10 +53,10 @@ def test_on_a_terminal_it_prompts_marks_words_and_sees_new_documents_offline(tmp
 # Saves at once instead of every few seconds, and stalls at one page so that the kill finds the run unfinished.
 STALLING_RUN = """
 import time
-from sail_pdf.search import main as search
-embed, search.SAVE_SECONDS = search.embed, 0
-search.embed = lambda text, model: time.sleep(600) if "Ship 9" in text else embed(text, model)
-search.main()
+from sail_pdf.search import indexing, main, udfs
+embed, indexing.SAVE_SECONDS = udfs.embed, 0
+udfs.embed = lambda text, model: time.sleep(600) if "Ship 9" in text else embed(text, model)
+main.main()
 """
 
 

@@ -1,13 +1,14 @@
 import os
 import shutil
-from contextlib import ExitStack
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sail_pdf.search import main as search
+from sail_pdf import Error
+from sail_pdf.search import indexing, udfs, writer
+from sail_pdf.search.searcher import Searcher
 from support import OCR, run_script, save, scanned_pdf, typed_pdf
 
 
@@ -38,13 +39,13 @@ def is_on_disk(word, index):
 
 
 def only_embed(monkeypatch, *texts):
-    embed = search.embed
+    embed = udfs.embed
 
     def guarded(text, model):
         assert text in texts
         return embed(text, model)
 
-    monkeypatch.setattr(search, "embed", guarded)
+    monkeypatch.setattr(udfs, "embed", guarded)
 
 
 def test_the_chunks_are_plain_parquet(folder, index, cli):
@@ -56,12 +57,12 @@ def test_the_chunks_are_plain_parquet(folder, index, cli):
 
 
 def test_only_new_text_is_embedded(folder, index, cli, ask, monkeypatch):
-    monkeypatch.setattr(search, "PART_PAGES", 2)
-    monkeypatch.setattr(search, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(writer, "PART_PAGES", 2)
+    monkeypatch.setattr(indexing, "SAVE_SECONDS", 0)
     cli("index", folder, "--index", index)
     before = snapshot(index / "chunks")
     with monkeypatch.context() as patch:
-        patch.setattr(search, "read_text_layers", None)
+        patch.setattr(udfs, "isolated_once", None)
         assert "embedded: 0. Pages whose vectors were reused: 0." in cli("index", folder, "--index", index).out
     assert snapshot(index / "chunks") == before
 
@@ -88,7 +89,7 @@ def test_only_prune_removes_and_only_beneath_its_inputs(folder, index, cli, tmp_
     assert "pruned: 1." in cli("index", folder, "--index", index, "--prune").err
     assert not is_on_disk("rose", index) and is_on_disk("elsewhere", index)
     (folder / "harbour.pdf").unlink()
-    with pytest.raises(search.Refusal, match="no PDF"):
+    with pytest.raises(Error, match="no PDF"):
         cli("index", folder, "--index", index, "--prune")
     assert is_on_disk("pilot", index)
 
@@ -103,7 +104,7 @@ def test_a_pages_table_is_kept_current_and_pruned(index, cli, pages_table, tmp_p
     cli("index", pages, "--index", index, "--prune")
     assert contents(index) == [("a.pdf", 1, "Quinces."), ("c.pdf", 1, "Figs.")]
     pq.write_table(pq.read_table(pages).slice(0, 0), pages / "pages.parquet")
-    with pytest.raises(search.Refusal, match="no rows"):
+    with pytest.raises(Error, match="no rows"):
         cli("index", pages, "--index", index, "--prune")
     assert len(contents(index)) == 2
 
@@ -118,7 +119,7 @@ def test_a_pages_table_is_kept_current_and_pruned(index, cli, pages_table, tmp_p
 )
 def test_a_table_that_would_lose_text_is_refused(index, cli, tmp_path, columns, message):
     pq.write_table(pa.table(columns), tmp_path / "pages.parquet")
-    with pytest.raises(search.Refusal, match=message):
+    with pytest.raises(Error, match=message):
         cli("index", tmp_path / "pages.parquet", "--index", index)
     assert not index.exists()
 
@@ -130,17 +131,11 @@ def test_what_cannot_be_searched_is_named_on_every_run(folder, index, cli):
     for _ in range(2):
         err = cli("index", folder, "--index", index).err
         assert "gaps.pdf, page 1-2, 4: no text" in err and "Pages without text: 3. Files that failed: 2." in err
-        assert "locked.pdf: the file is locked" in err and "fake.pdf: the file is empty, cut off, damaged or" in err
+        assert "locked.pdf: the file is locked" in err and "fake.pdf: the file is not a PDF" in err
         assert f"uv run {OCR} {folder} --out pages" in err
     assert "locked.pdf" not in cli("index", folder, "--index", index, "--password=no", "--password=sesame").err
     cli("index", folder, "--index", index)
     assert is_on_disk("secret plans", index) and not is_on_disk("sesame", index)
-
-
-def test_a_long_document_is_read_across_reopenings(folder, monkeypatch):
-    monkeypatch.setattr(search, "OPEN_PAGES", 2)
-    pages = list(search.read_text_layers(str(folder / "harbour.pdf"), []))
-    assert [(page["page"], page["text"][:4]) for page in pages] == [(1, "Pilo"), (2, "Fees"), (3, "Tugs")]
 
 
 def test_a_scan_is_found_through_ocr_and_stays_found(index, cli, ask, tmp_path):
@@ -162,16 +157,14 @@ def test_a_scan_is_found_through_ocr_and_stays_found(index, cli, ask, tmp_path):
 @pytest.mark.parametrize("name", ["notes.txt", "index.json", "chunks/part.parquet"])
 def test_another_folder_is_refused_and_untouched(folder, index, cli, name):
     save(index / name, b"{}")
-    with pytest.raises(search.Refusal, match="not a search index"):
+    with pytest.raises(Error, match="not a search index"):
         cli("index", folder, "--index", index)
     assert snapshot(index) == {index / name: b"{}"}
 
 
 def test_a_second_writer_is_refused(folder, index, cli):
-    with ExitStack() as cleanup:
-        search.IndexWriter(str(index), None, cleanup)
-        with pytest.raises(search.Refusal, match="another run is writing"):
-            cli("index", folder, "--index", index)
+    with writer.open_writer(str(index), None, print), pytest.raises(Error, match="another run is writing"):
+        cli("index", folder, "--index", index)
 
 
 @pytest.mark.parametrize("writes_that_succeed", [2, 4])  # before a part's last file, and before the manifest
@@ -186,7 +179,7 @@ def test_a_failed_save_leaves_the_old_answers(folder, index, cli, ask, monkeypat
             raise OSError("No space left on device")
         fsyncs.pop()(file)
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+    with monkeypatch.context() as patch, pytest.raises(Error, match="No space"):
         patch.setattr(os, "fsync", fsync)
         cli("index", folder, "--index", index)
     assert ask(index, "pilots") == before
@@ -198,7 +191,7 @@ def test_a_failed_save_leaves_the_old_answers(folder, index, cli, ask, monkeypat
 def test_a_query_starts_again_if_its_parts_are_replaced(folder, index, cli, ask, run_here, monkeypatch, capsys):
     cli("index", folder, "--index", index)
     typed_pdf(folder / "cranes.pdf", "Cranes lift boxes.")
-    chunks_of = search.Searcher.chunks_of
+    chunks_of = Searcher.chunks_of
 
     def write_meanwhile(searcher, pages):
         monkeypatch.undo()
@@ -206,7 +199,7 @@ def test_a_query_starts_again_if_its_parts_are_replaced(folder, index, cli, ask,
         capsys.readouterr()
         return chunks_of(searcher, pages)
 
-    monkeypatch.setattr(search.Searcher, "chunks_of", write_meanwhile)
+    monkeypatch.setattr(Searcher, "chunks_of", write_meanwhile)
     assert ask(index, "cranes")[0]["file"] == "cranes.pdf"
 
 
@@ -225,6 +218,6 @@ def test_a_table_prunes_deleted_files_however_they_were_indexed(folder, index, c
 
 def test_an_index_inside_its_pages_table_is_refused(cli, pages_table, tmp_path):
     pages = pages_table(tmp_path / "pages", {"/a.pdf": ["Apples."]})
-    with pytest.raises(search.Refusal, match="outside the pages table"):
+    with pytest.raises(Error, match="outside the pages table"):
         cli("index", pages, "--index", pages / "index")
     assert not (pages / "index").exists()

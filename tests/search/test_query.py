@@ -1,16 +1,24 @@
 import json
 import shutil
+import subprocess
 
 import bm25s
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from sail_pdf.search import main as search
+from sail_pdf import Error
+from sail_pdf.search import querying
+from sail_pdf.search.demo import DEMO_DOCUMENTS
+from sail_pdf.search.main import read_questions
+from sail_pdf.search.model import embed
+from sail_pdf.search.ranking import SCORES
+from sail_pdf.search.terms import find_terms
+from support import SEARCH, run_script
 
 FILLER = " ".join(f"The committee met on day {n} and discussed the garden." for n in range(30))
 HOSTILE = "O'Brien said \"100%\" \\n {k} :k ${x} '); DROP VIEW pages; -- \x1b[2J\x9b31m\x07 zebra"
-DOCUMENTS = {f"/company/{name}": pages for name, pages in search.DEMO_DOCUMENTS.items()} | {
+DOCUMENTS = {f"/company/{name}": pages for name, pages in DEMO_DOCUMENTS.items()} | {
     "/invoices/2024/march.pdf": [
         "Invoice INV-2024-0042 for consulting.",
         "Invoice INV-2024-0043 for consulting, order 0042.",
@@ -61,10 +69,10 @@ def test_each_mode_scores_as_its_reference_does(index, ask, model):
     question = "When is the payment for an invoice refunded by the bank?"
 
     reference = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
-    reference.index([[term for term, _, _ in search.find_terms(text)] for text in pages.values()], show_progress=False)
+    reference.index([[term for term, _, _ in find_terms(text)] for text in pages.values()], show_progress=False)
     bm25 = reference.get_scores(["payment", "invoic", "refund", "bank"])
     chunks = pq.read_table(index / "chunks").to_pylist()
-    vector = search.embed(question, model)
+    vector = embed(question, model)
     cosine = np.array([max(vector @ c["embedding"] for c in chunks if (c["path"], c["page"]) == p) for p in pages])
     fused = (bm25 - bm25.mean()) / bm25.std() + (cosine - cosine.mean()) / cosine.std()
 
@@ -75,7 +83,7 @@ def test_each_mode_scores_as_its_reference_does(index, ask, model):
         assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
 
 
-@pytest.mark.parametrize("mode", search.SCORES)
+@pytest.mark.parametrize("mode", SCORES)
 def test_ties_go_by_path_and_page(index, ask, mode):
     assert places(ask(index, "walruses", "-k", 2, "--mode", mode)) == [("a.pdf", 1), ("b\x1b[2J.pdf", 1)]
 
@@ -88,14 +96,14 @@ def test_path_narrows_the_search(index, ask):
     assert files("*-re*.pdf") == {"incident-report.pdf", "data-retention.pdf"}
     assert files("report [final].pdf") == {"report [final].pdf"}
     assert files("a.pdf") == {"a.pdf"}
-    with pytest.raises(search.Refusal, match="matches --path"):
+    with pytest.raises(Error, match="matches --path"):
         files("' OR 1=1 --")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_of_questions_is_read_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / "q.txt").write_text("Zoë Müller\r\n\r\n  Who’s late? \r\n", encoding=encoding, newline="")
-    assert search.read_questions(tmp_path / "q.txt") == ["Zoë Müller", "Who’s late?"]
+    assert read_questions(tmp_path / "q.txt") == ["Zoë Müller", "Who’s late?"]
 
 
 def test_many_questions_get_the_hits_of_each_alone(index, ask, tmp_path, monkeypatch):
@@ -103,7 +111,7 @@ def test_many_questions_get_the_hits_of_each_alone(index, ask, tmp_path, monkeyp
     (tmp_path / "q.txt").write_text("\n".join(questions))
     alone = [hit for question in questions for hit in ask(index, question)]
     assert len(alone) == 20 and ask(index, "--questions", tmp_path / "q.txt") == alone
-    monkeypatch.setattr(search, "SCORES_PER_PASS", 60)
+    monkeypatch.setattr(querying, "SCORES_PER_PASS", 60)
     assert ask(index, "--questions", tmp_path / "q.txt") == alone
 
 
@@ -127,20 +135,18 @@ def test_words_that_are_nowhere_find_nothing_by_keyword(index, cli):
         (["a", "--questions=q"], "both"),
     ],
 )
-def test_wrong_usage(index, cli, capsys, arguments, message):
-    with pytest.raises(SystemExit) as stop:
-        cli("query", "--index", index, *arguments)
-    assert stop.value.code == 2 and message in capsys.readouterr().err
+def test_wrong_usage(index, arguments, message):
+    assert message in run_script(SEARCH, "query", "--index", index, *arguments, code=2, stdin=subprocess.DEVNULL).stderr
 
 
 def test_a_missing_damaged_or_newer_index_is_refused(index, ask, tmp_path):
-    with pytest.raises(search.Refusal, match="there is no index"):
+    with pytest.raises(Error, match="there is no index"):
         ask(tmp_path / "index", "fee")
     copy = shutil.copytree(index, tmp_path / "index")
     assert ask(copy, "fee") == ask(index, "fee")
     next((copy / "terms").iterdir()).unlink()
-    with pytest.raises(search.Refusal, match="is missing"):
+    with pytest.raises(Error, match="is missing"):
         ask(copy, "fee")
     (copy / "index.json").write_text(json.dumps({"sail_pdf_index": 2}))
-    with pytest.raises(search.Refusal, match="has format 2"):
+    with pytest.raises(Error, match="has format 2"):
         ask(copy, "fee")

@@ -1,16 +1,19 @@
-from contextlib import ExitStack
-
 import pyarrow.parquet as pq
 import pytest
 import s3fs
 
-from sail_pdf.search import main as search
+from sail_pdf import Error
+from sail_pdf.search import indexing, udfs
+from sail_pdf.search.demo import DEMO_DOCUMENTS, DEMO_QUESTION
+from sail_pdf.search.model import embed
+from sail_pdf.search.ranking import SCORES
+from sail_pdf.search.writer import open_writer
 from support import save, typed_pdf
 
 
 @pytest.fixture
 def folder(tmp_path):
-    for name, pages in search.DEMO_DOCUMENTS.items():
+    for name, pages in DEMO_DOCUMENTS.items():
         typed_pdf(tmp_path / "pdfs" / name, *pages[:1], *pages[-1:])
     typed_pdf(tmp_path / "pdfs/März's [1] 100%.pdf", "A customer complained.", "")
     save(tmp_path / "pdfs/fake.pdf", b"<html>")
@@ -27,9 +30,9 @@ def test_a_server_gives_the_hits_of_embedded_sail(server, request, folder, tmp_p
     assert cli("index", folder, "--index", there, "--prune", *remote).out == (
         cli("index", folder, "--index", here, "--prune").out
     )
-    for mode in search.SCORES:
-        expected = ask(here, search.DEMO_QUESTION, "--mode", mode, "--path", "pdfs")
-        found = ask(there, search.DEMO_QUESTION, "--mode", mode, "--path", "pdfs", *remote)
+    for mode in SCORES:
+        expected = ask(here, DEMO_QUESTION, "--mode", mode, "--path", "pdfs")
+        found = ask(there, DEMO_QUESTION, "--mode", mode, "--path", "pdfs", *remote)
         assert expected and found == [hit | {"score": pytest.approx(hit["score"], abs=1e-4)} for hit in expected]
 
 
@@ -52,16 +55,15 @@ def test_a_cluster_indexes_pdfs_and_a_table_with_everything_on_s3(cluster, s3, f
 
 
 def test_on_s3_an_earlier_writer_gives_way_to_a_later_one(s3):
-    with ExitStack() as cleanup:
-        first, second = (search.IndexWriter(f"{s3}/index", None, cleanup) for _ in range(2))
-        with pytest.raises(search.Refusal, match="another run has begun"):
+    with open_writer(f"{s3}/index", None, print) as first, open_writer(f"{s3}/index", None, print) as second:
+        with pytest.raises(Error, match="another run has begun"):
             first.commit([], [])
         second.commit([], [])
 
 
 def test_a_task_that_is_retried_leaves_no_duplicates(cluster, tmp_path, cli, monkeypatch):
     pdf = typed_pdf(tmp_path / "ships.pdf", *(f"Ship {n}." for n in range(1, 13)))
-    embed, failed = search.embed, tmp_path / "failed"
+    failed = tmp_path / "failed"
 
     def fail_once(text, model):
         if text == "Ship 9." and not failed.exists():
@@ -69,8 +71,8 @@ def test_a_task_that_is_retried_leaves_no_duplicates(cluster, tmp_path, cli, mon
             raise ConnectionError("the worker was lost")
         return embed(text, model)
 
-    monkeypatch.setattr(search, "embed", fail_once)
-    monkeypatch.setattr(search, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(udfs, "embed", fail_once)
+    monkeypatch.setattr(indexing, "SAVE_SECONDS", 0)
     out = cli("index", pdf, "--index", tmp_path / "index", "--remote", cluster, "--workers", 1).out
     assert failed.exists() and "embedded: 12." in out
     assert sorted(pq.read_table(tmp_path / "index/chunks")["page"].to_pylist()) == list(range(1, 13))

@@ -2,11 +2,15 @@ import random
 
 import pytest
 
-from sail_pdf.search import main as search
+from sail_pdf.layout.text import clean_text
+from sail_pdf.search.chunks import CHUNK_TOKENS, split_into_chunks
+from sail_pdf.search.model import load_model
+from sail_pdf.search.passages import passage
+from sail_pdf.search.terms import find_terms, question_terms
 
 
 def terms(text):
-    return [term for term, _, _ in search.find_terms(text)]
+    return [term for term, _, _ in find_terms(text)]
 
 
 @pytest.mark.parametrize(
@@ -30,19 +34,19 @@ def terms(text):
     ],
 )
 def test_a_question_finds_its_words_however_they_are_written(written, asked):
-    wanted = search.question_terms(asked)
+    wanted = question_terms(asked)
     assert wanted and wanted <= set(terms(written))
 
 
 @pytest.mark.parametrize(("written", "asked"), [("かき", "かぎ"), ("京都", "東京"), ("काम", "कम")])
 def test_different_words_stay_different(written, asked):
-    assert not search.question_terms(asked) & set(terms(written))
+    assert not question_terms(asked) & set(terms(written))
 
 
 def test_stop_words_count_only_when_they_are_meant():
-    assert search.question_terms("What does John Doe's contract say?") == {"john", "doe", "contract", "say"}
-    assert search.question_terms("what is the IT budget") == {"it", "budget"}
-    assert search.question_terms("the who") == {"the", "who"}
+    assert question_terms("What does John Doe's contract say?") == {"john", "doe", "contract", "say"}
+    assert question_terms("what is the IT budget") == {"it", "budget"}
+    assert question_terms("the who") == {"the", "who"}
 
 
 ALPHABETS = {
@@ -57,37 +61,37 @@ ALPHABETS = {
 
 @pytest.mark.parametrize("kind", ALPHABETS)
 def test_chunks_cover_the_page_overlap_and_fit_the_model(kind, model):
-    tokenizer, _ = search.load_model(model)
+    tokenizer, _ = load_model(model)
     chance = random.Random(kind)
     for length in (1, 150, 161, 170, 700, 2000):
         text = "".join(chance.choices(ALPHABETS[kind], k=length)) + "z"
-        chunks = search.split_into_chunks(text, tokenizer)
+        chunks = split_into_chunks(text, tokenizer)
         start, end = -1, 0
         for chunk in chunks:
             start = text.index(chunk, start + 1)
             assert start < end if end else not tokenizer.encode(text[:start], add_special_tokens=False).ids
             end = start + len(chunk)
             # A piece cut out of a word can take a few more tokens alone.
-            assert len(tokenizer.encode(chunk, add_special_tokens=False)) <= search.CHUNK_TOKENS + 4
+            assert len(tokenizer.encode(chunk, add_special_tokens=False)) <= CHUNK_TOKENS + 4
         assert end == len(text)
         assert len(chunks) > 1 or length < 700
 
 
 def test_chunks_end_with_a_sentence_where_one_is_near(model):
     text = " ".join(f"The ship number {n} left the harbour at dawn." for n in range(60))
-    chunks = search.split_into_chunks(text, search.load_model(model)[0])
+    chunks = split_into_chunks(text, load_model(model)[0])
     assert len(chunks) > 3 and all(chunk.startswith("The ") and chunk.endswith("dawn.") for chunk in chunks)
 
 
 def test_the_passage_shows_and_marks_the_match():
     text = "Nothing here. " * 40 + "Ms Müller refunded it. " + "Nothing there. " * 40
-    plain = search.passage(text, "muller refunds", marked=False)
+    plain = passage(text, "muller refunds", marked=False)
     assert plain.startswith("…") and plain.endswith("…") and "Ms Müller refunded it." in plain and len(plain) < 320
-    assert "Ms \x1b[1mMüller\x1b[0m \x1b[1mrefunded\x1b[0m it." in search.passage(text, "muller refunds", marked=True)
-    assert search.passage("月末に請求書を送る", "請求書", marked=True) == "月末に\x1b[1m請求書\x1b[0mを送る"
-    assert search.passage(text, "unrelated", marked=True) == text.strip()
+    assert "Ms \x1b[1mMüller\x1b[0m \x1b[1mrefunded\x1b[0m it." in passage(text, "muller refunds", marked=True)
+    assert passage("月末に請求書を送る", "請求書", marked=True) == "月末に\x1b[1m請求書\x1b[0mを送る"
+    assert passage(text, "unrelated", marked=True) == text.strip()
 
 
 def test_a_hyphenated_word_is_found_where_a_line_end_closed_it():
-    stored = {term for term, _, _ in search.find_terms(search.clean_text("the break-\nwaters"))}
-    assert search.question_terms("break-water") & stored == {"breakwat"}
+    stored = {term for term, _, _ in find_terms(clean_text("the break-\nwaters"))}
+    assert question_terms("break-water") & stored == {"breakwat"}

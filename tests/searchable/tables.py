@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sail_pdf.ocr.main import TABLE
+from sail_pdf.pages.schema import TABLE
 
 LINES = ["The orchard gave forty crates of pears", "and I set a press by the north gate", "where the smith can mend it"]
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import shutil
 import subprocess
 from types import SimpleNamespace
@@ -16,10 +15,10 @@ from pikepdf import Dictionary, Name
 from PIL import Image
 from searchable.tables import LINES, row_of, words_of, write_table
 
-from sail_pdf.searchable import main as searchable
-from support import EXAMPLES, OCR, picture_of, run_script, save, scanned_pdf, typed_pdf
+from sail_pdf import Error, write_searchable
+from sail_pdf.searchable import api as searchable
+from support import LOSES_A_TASK, OCR, SEARCHABLE, picture_of, run_script, save, scanned_pdf, typed_pdf
 
-SCRIPT = EXAMPLES / "searchable-pdfs" / "main.py"
 ODD_NAME = "2024/請求書 März's [final] 100% #2.PDF"
 TYPED = {"source": "text", "words": None, "confidence": None}
 
@@ -101,7 +100,7 @@ def archive(tmp_path_factory):
     originals = snapshot(scans)
     table = write_table(folder / "pages", rows)
     passwords = ["--password", "sécret"]
-    done = run_script(SCRIPT, table, "--out", out, *passwords, env={"SAIL_PDF_PASSWORD": "secret"})
+    done = run_script(SEARCHABLE, table, "--out", out, *passwords, env={"SAIL_PDF_PASSWORD": "secret"})
     return SimpleNamespace(scans=scans, out=out, rows=rows, done=done, originals=originals)
 
 
@@ -186,7 +185,7 @@ def test_a_rerun_does_only_what_changed_and_spares_an_edited_copy(tmp_path):
     rows = [row_of(scan(scans / "2024" / f"{name}.pdf")) for name in ("reread", "edited", "deleted", "same")]
     rows.append(row_of(scan(scans / "2024/locked.pdf", encryption=pikepdf.Encryption(user="secret", owner="owner"))))
     rows.append(row_of(scan(scans / "2024/signed.pdf", change=sign), **TYPED))
-    run_script(SCRIPT, write_table(tmp_path / "pages", rows), "--out", out, "--root", scans, "--password", "secret")
+    run_script(SEARCHABLE, write_table(tmp_path / "pages", rows), "--out", out, "--root", scans, "--password", "secret")
     (out / "2024/deleted.pdf").unlink()
     with (out / "2024/edited.pdf").open("ab") as file:
         file.write(b"% a viewer appends its notes\nstartxref\n9\n%%EOF\n")
@@ -195,7 +194,7 @@ def test_a_rerun_does_only_what_changed_and_spares_an_edited_copy(tmp_path):
     for row in rows[:2]:
         row["words"] = words_of(["a better reading"])
     rows.append(row_of(scan(scans / "2025/new.pdf")))
-    done = run_script(SCRIPT, write_table(tmp_path / "pages", rows), "--out", out)
+    done = run_script(SEARCHABLE, write_table(tmp_path / "pages", rows), "--out", out)
     assert done.stdout.endswith("Copies written: 3. Already done: 3. Skipped: 1.\n")
     touched = {path.name for path, state in snapshot(out).items() if before.get(path) != state}
     assert touched == {"reread.pdf", "deleted.pdf", "new.pdf"}
@@ -205,25 +204,13 @@ def test_a_rerun_does_only_what_changed_and_spares_an_edited_copy(tmp_path):
 def test_the_originals_folder_is_refused_as_out(tmp_path):
     table = write_table(tmp_path / "pages", [row_of(scan(tmp_path / "scans" / "a.pdf"))])
     before = snapshot(tmp_path)
-    assert "original" in run_script(SCRIPT, table, "--out", tmp_path / "scans/../scans", code=1).stderr
+    assert "original" in run_script(SEARCHABLE, table, "--out", tmp_path / "scans/../scans", code=1).stderr
     assert snapshot(tmp_path) == before
 
 
 def test_an_out_that_cannot_be_written_fails_the_run(tmp_path):
     table = write_table(tmp_path / "pages", [row_of(scan(tmp_path / "a.pdf"))])
-    assert "cannot write" in run_script(SCRIPT, table, "--out", tmp_path / "a.pdf/out", code=1).stdout
-
-
-def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
-    def fail(_):
-        assert (tmp_path / "a.pdf").read_bytes() == b"old"
-        raise OSError("No space left on device")
-
-    save(tmp_path / "a.pdf", b"old")
-    monkeypatch.setattr(os, "fsync", fail)
-    with pytest.raises(OSError, match="No space"):
-        searchable.write_whole(str(tmp_path / "a.pdf"), b"new")
-    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.pdf": b"old"}
+    assert "cannot write" in run_script(SEARCHABLE, table, "--out", tmp_path / "a.pdf/out", code=1).stdout
 
 
 @pytest.mark.parametrize(
@@ -240,7 +227,7 @@ def test_where_copies_go(paths, copies):
 
 
 def test_a_root_that_misses_a_file_is_refused():
-    with pytest.raises(searchable.Refusal, match="beneath --root"):
+    with pytest.raises(Error, match="beneath --root"):
         searchable.mirror(["/a/scans/one.pdf"], "/a/scan", "/out")
 
 
@@ -260,22 +247,22 @@ def test_rounds_are_bounded_and_never_split_a_file():
 )
 def test_a_table_that_cannot_be_read_is_refused(tmp_path, name, data, cause):
     save(write_table(tmp_path, []) / name, data)
-    with pytest.raises(searchable.Refusal, match=cause):
-        searchable.StoredPages(str(tmp_path), remote=False)
+    with pytest.raises(Error, match=cause):
+        write_searchable(str(tmp_path), tmp_path.with_name("out"))
 
 
 def test_wrong_folders_and_usage(tmp_path):
-    with pytest.raises(searchable.Refusal, match="not a folder"):
-        searchable.StoredPages(str(tmp_path / "missing"), remote=False)
-    with pytest.raises(searchable.Refusal, match="lacks the columns"):
-        searchable.StoredPages(str(tmp_path), remote=False)
-    assert "--out" in run_script(SCRIPT, tmp_path, code=2).stderr
+    with pytest.raises(Error, match="not a folder"):
+        write_searchable(str(tmp_path / "missing"), tmp_path.with_name("out"))
+    with pytest.raises(Error, match="lacks the columns"):
+        write_searchable(str(tmp_path), tmp_path.with_name("out"))
+    assert "--out" in run_script(SEARCHABLE, tmp_path, code=2).stderr
 
 
-def test_the_script_alone_runs_its_demo(tmp_path):
-    done = run_script(shutil.copy(SCRIPT, tmp_path), cwd=tmp_path)
+def test_the_demo_leaves_nothing(tmp_path):
+    done = run_script(SEARCHABLE, cwd=tmp_path)
     assert "text of the copy: Received: twelve crates of pears. Paid in full." in done.stdout
-    assert [path.name for path in tmp_path.iterdir()] == ["main.py"]
+    assert not list(tmp_path.iterdir())
 
 
 def test_after_real_ocr_a_search_marks_the_ink_of_the_word(tmp_path):
@@ -285,7 +272,7 @@ def test_after_real_ocr_a_search_marks_the_ink_of_the_word(tmp_path):
     line = "The orchard gave forty crates of pears this year"
     scanned_pdf(tmp_path / "scans/a.pdf", sideways(line), size=(160, 420))
     run_script(OCR, tmp_path / "scans", "--out", tmp_path / "pages", "--workers", 1)
-    run_script(SCRIPT, (tmp_path / "pages").rename(tmp_path / "pages [1]"), "--out", tmp_path / "out")
+    run_script(SEARCHABLE, (tmp_path / "pages").rename(tmp_path / "pages [1]"), "--out", tmp_path / "out")
     rows, columns = np.nonzero(np.array(sideways(line[:29])) != np.array(sideways(line[:22])))  # just "crates"
     with pdfium.PdfDocument(tmp_path / "out/a.pdf") as pdf:
         layer = pdf[0].get_textpage()
@@ -295,11 +282,9 @@ def test_after_real_ocr_a_search_marks_the_ink_of_the_word(tmp_path):
 
 
 def test_rounds_and_a_lost_task_on_a_cluster(tmp_path, cluster):
-    """A copy of the script takes three pages a round, and fails once after a task has sent a row."""
-    once = f"Path({str(tmp_path / 'failed')!r})"
-    failure = f"if not {once}.exists(): __import__('time').sleep(1); {once}.touch(); raise OSError('lost')"
-    source = SCRIPT.read_text(encoding="utf-8").replace("ROUND_PAGES = 2_000", "ROUND_PAGES = 3")
-    source = re.sub(r"( +)yield pa.RecordBatch.*\n", lambda line: f"{line[0]}{line[1]}{failure}\n", source)
+    """Three pages a round, and one failure after a task has sent a row."""
+    source = LOSES_A_TASK.format(column="result", mark=str(tmp_path / "failed"))
+    source += "from sail_pdf.searchable import api, main\napi.ROUND_PAGES = 3\nmain.main()"
     rows = [row_of(scan(tmp_path / "scans" / f"{number}.pdf")) for number in range(5)]
     arguments = [write_table(tmp_path / "pages", rows), "--out", tmp_path / "out", "--workers", 1, "--remote", cluster]
     done = run_script(save(tmp_path / "main.py", source.encode()), *arguments)
@@ -310,7 +295,7 @@ def test_rounds_and_a_lost_task_on_a_cluster(tmp_path, cluster):
 
 def test_on_apache_spark(tmp_path, apache_spark):
     rows = [row_of(scan(tmp_path / "scans/a.pdf")), row_of(typed_pdf(tmp_path / "scans/b.pdf", "Typed"), **TYPED)]
-    run_script(SCRIPT, write_table(tmp_path / "pages", rows), "--out", tmp_path / "out", "--remote", apache_spark)
+    run_script(SEARCHABLE, write_table(tmp_path / "pages", rows), "--out", tmp_path / "out", "--remote", apache_spark)
     assert [text_of(tmp_path / "out" / name) for name in ("a.pdf", "b.pdf")] == [" ".join(LINES), "Typed"]
 
 
@@ -323,8 +308,23 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     table = write_table(tmp_path / "pages", rows)
     store.put_file(table / "part-1.parquet", f"{s3}/pages/part-1.parquet")
 
-    done = run_script(SCRIPT, f"{s3}/pages", "--out", f"{s3}/out", "--remote", cluster)
+    done = run_script(SEARCHABLE, f"{s3}/pages", "--out", f"{s3}/out", "--remote", cluster)
     assert "outside --out" in note_on("escape.pdf", done)
     assert text_of(io.BytesIO(store.cat_file(f"{s3}/out/{ODD_NAME}"))) == " ".join(LINES)
-    done = run_script(SCRIPT, f"{s3}/pages", "--out", f"{s3}/out")
+    done = run_script(SEARCHABLE, f"{s3}/pages", "--out", f"{s3}/out")
     assert done.stdout.endswith("Copies written: 0. Already done: 2. Skipped: 1.\n")
+
+
+def test_a_copy_is_as_private_as_its_original_and_names_what_it_breaks(tmp_path):
+    def certify(pdf):
+        pdf.Root.Perms = Dictionary(UR3=Dictionary(Type=Name.Sig, ByteRange=[0, 1, 2, 3], Contents=b"\0"))
+
+    def tag(pdf):
+        pdf.Root.StructTreeRoot = pdf.make_indirect(Dictionary(Type=Name.StructTreeRoot))
+
+    files = [scan(tmp_path / f"scans/{change.__name__}.pdf", change=change) for change in (certify, tag)]
+    files[0].chmod(0o600)
+    done = run_script(SEARCHABLE, write_table(tmp_path / "pages", list(map(row_of, files))), "--out", tmp_path / "out")
+    assert (tmp_path / "out/certify.pdf").stat().st_mode == files[0].stat().st_mode
+    assert "signature no longer holds" in note_on("certify.pdf", done)
+    assert "tags do not cover" in note_on("tag.pdf", done)

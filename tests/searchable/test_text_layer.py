@@ -13,7 +13,7 @@ from benchmarks.searchable_fidelity import missed_by_pdfium, missed_by_poppler, 
 from pikepdf import Dictionary, Name
 from searchable.tables import LINES, words_of
 
-from sail_pdf.searchable.main import add_text
+from sail_pdf.searchable.hidden_text import add_text
 
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext, of poppler-utils")
 ANGLES = [0, 2, -4, 8, 90, 93, -90, -87, 180, 177, -176]
@@ -217,3 +217,9 @@ def test_a_copy_of_a_copy_has_one_layer():
     with_words(pdf, words_of(["earlier reading"]))
     pdf.save(saved := io.BytesIO())
     assert text_of(with_words(pikepdf.open(saved), words_of())).split() == " ".join(LINES).split()
+
+
+@pytest.mark.parametrize("mode", [4, 5, 6, 7])
+def test_a_picture_that_text_clips_covers_nothing(mode):
+    pdf = made_pdf(show("stamp") + b"q BT %d Tr /F 90 Tf 20 200 Td (CUT) Tj ET " % mode + PICTURE + b"Q")
+    assert "stamp" in text_of(with_words(pdf, words_of()))

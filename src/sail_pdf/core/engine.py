@@ -64,7 +64,8 @@ class Engine:
         """A table of the client's, however large."""
         if rows.nbytes <= MESSAGE_BYTES or len(rows) == 1:
             return self.spark.createDataFrame(rows, from_arrow_schema(rows.schema))
-        pieces = [self.view(f"piece_{len(self.views)}", self.send(piece)) for piece in in_pieces(rows)]
+        # A cluster sends each stage's plan to its workers in one message too, so each piece gets a stage of its own.
+        pieces = [self.view(f"piece_{len(self.views)}", self.send(piece).repartition(2)) for piece in in_pieces(rows)]
         return reduce(lambda whole, piece: whole.union(piece), pieces)
 
     def send_paths(self, paths: Iterable[str]) -> DataFrame:

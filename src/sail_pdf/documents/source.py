@@ -58,7 +58,7 @@ def fetch(state: FileState, start: int, end: int) -> bytes:
 
     def once() -> bytes:
         if is_url(path):
-            data = filesystem(path).cat_file(path, start, end) if end > start else b""
+            data = filesystem(path).cat_file(path, start=start, end=end) if end > start else b""
             data = data[start:end] if len(data) == size else data  # a plain web server ignores the range
         else:
             with Path(path).open("rb") as file:

@@ -5,8 +5,8 @@ import random
 import pytest
 from reader.typeset import LAYOUTS, SIZE, laid_out
 
-from sail_pdf_reader.layout import Box, split_at_gutters
-from sail_pdf_reader.ordering import order_boxes
+from sail_pdf.layout.boxes import Box, split_at_gutters
+from sail_pdf.layout.ordering import order_boxes
 
 
 def as_detected(sheet):
