@@ -15,7 +15,7 @@ from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import path_matches
 from sail_pdf.core.storage import absolute
 
-from .index import Index
+from .index import WAY_OUT, Index
 from .model import embed
 from .pruning import paths_of
 from .ranking import K1, SAIL_COSINE, SPARK_COSINE, TERM_WEIGHTS, B, ranking_query
@@ -113,6 +113,8 @@ class Searcher:
             wanted = wanted.where(F.col(column).isin(list({row[column] for row in pages})))
         for chunk in wanted.select("page_id", *Chunk._fields).toArrow().to_pylist() if pages else []:
             chunks[chunk.pop("page_id")].append(Chunk(**chunk))
+        if not all(chunks.values()):  # the engine reads a part that has just been replaced as no rows
+            raise Error(f"{self.index.url} lacks the text of some of its pages: {WAY_OUT}")
         return chunks
 
 
