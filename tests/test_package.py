@@ -19,7 +19,7 @@ import sail_pdf
 summary = sail_pdf.write_pages(["searchable"], out="again")
 sail_pdf.write_index(["again"], index="other")
 with sail_pdf.SearchIndex("other") as index:
-    for hit in index.search("What does a ticket cost?", k=1):
+    for hit in index.search("What is the single fare to each destination?", k=1):
         print(hit.file, hit.page, hit.text)
 """
 
