@@ -1,8 +1,10 @@
 """One open page of a PDF."""
 
 import math
+import re
 import threading
 from contextlib import closing
+from functools import cached_property
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -10,11 +12,17 @@ import pypdfium2.raw as pdfium_c
 
 from sail_pdf.core.process import process_lock
 
-from .forms import values_of
+from .calls import address, matrices, string
+from .drawing import Drawing, read_drawing
+from .forms import Note, read_notes
+from .structure import Structure
 from .text_layer import shown_text
 
 MAX_PIXELS = 36e6  # a broadsheet at 300 dpi: 108 MB, whatever size the page claims
 MAX_SIDE = 16_000  # pixels; a till roll must stay within what OpenCV can warp and browsers show
+NOTICE_LENGTH = 2_000  # characters; the notice to get another viewer may come in two languages
+XFA = "the file is a dynamic XFA form, and its page only a notice: print it to PDF from Adobe Reader, and read that"
+PORTFOLIO = "the file is a PDF portfolio, and its page only a cover: save the files attached to it, and read those"
 
 Rectangle = tuple[float, float, float, float]  # left, bottom, right and top, in the PDF's own coordinates
 
@@ -27,9 +35,11 @@ def pdfium_lock() -> threading.RLock:
 class Page:
     """Its methods take the PDFium lock, so a reader may call them from threads of its own."""
 
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        self.page = page
-        self.width, self.height = page.get_size()
+    def __init__(self, page: pdfium.PdfPage, number: int, structure: Structure) -> None:
+        self.page, self.number, self.structure = page, number, structure
+        self.handle = address(page.raw)
+        self.unit = structure.user_unit(number)  # PDFium ignores it
+        self.width, self.height = (side * self.unit for side in page.get_size())
         self.loaded_layer: pdfium.PdfTextPage | None = None
 
     @property
@@ -60,23 +70,52 @@ class Page:
         """The matrix from the table's coordinates, which start at the top left of what is shown, to the PDF's own."""
         with pdfium_lock():
             left, bottom, right, top = self.page.get_bbox()
+            step = 1 / self.unit
             return {
-                0: (1, 0, 0, -1, left, top),
-                90: (0, 1, 1, 0, left, bottom),
-                180: (-1, 0, 0, 1, right, bottom),
-                270: (0, -1, -1, 0, right, top),
+                0: (step, 0, 0, -step, left, top),
+                90: (0, step, step, 0, left, bottom),
+                180: (-step, 0, 0, step, right, bottom),
+                270: (0, -step, -step, 0, right, top),
             }[self.page.get_rotation()]
+
+    @cached_property
+    def to_view(self) -> np.ndarray:
+        return np.linalg.inv(matrices(np.array([self.view_to_page()]))[0])
+
+    @cached_property
+    def drawing(self) -> Drawing:
+        has_layers = self.structure.catalogue_has("/OCProperties")
+        with pdfium_lock():
+            return read_drawing(self.handle, self.to_view, (self.width, self.height), has_layers)
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        with pdfium_lock():
+            if not pdfium_c.FPDFPage_GetAnnotCount(self.page):
+                return []
+            form = self.page.pdf.formenv
+            return list(read_notes(self.handle, address(form.raw) if form else 0, self.to_view))
 
     def form_values(self) -> list[str]:
         """What was typed into fields or onto the page, or chosen from lists. The text layer has none of it."""
-        values = []
+        return [value for note in self.notes if not note.is_tick_box for value in note.values]
+
+    def label(self) -> str | None:
         with pdfium_lock():
-            for index in range(pdfium_c.FPDFPage_GetAnnotCount(self.page)):
-                annotation = pdfium_c.FPDFPage_GetAnnot(self.page, index)
-                if not pdfium_c.FPDFAnnot_GetFlags(annotation) & pdfium_c.FPDF_ANNOT_FLAG_HIDDEN:
-                    values += values_of(annotation, self.page.pdf.formenv)
-                pdfium_c.FPDFPage_CloseAnnot(annotation)
-        return list(filter(None, values))
+            return string("FPDF_GetPageLabel", address(self.page.pdf.raw), self.number - 1) or None
+
+    def stand_in_for(self) -> str | None:
+        """Why the page is not the document, if it only asks for another viewer."""
+        if self.number > 1:
+            return None
+        with pdfium_lock():
+            document = self.page.pdf
+            attachments, is_xfa = document.count_attachments(), pdfium_c.FPDF_GetXFAPacketCount(document) > 0
+            is_dynamic = document.get_formtype() == pdfium_c.FORMTYPE_XFA_FULL
+            is_bare = is_xfa and len(document) == 1 and not self.notes and len(self.text_layer()) < NOTICE_LENGTH
+        if is_bare and (is_dynamic or re.search("adobe|acrobat", self.text_layer(), re.IGNORECASE)):
+            return XFA
+        return PORTFOLIO if attachments and self.structure.catalogue_has("/Collection") else None
 
     def scale(self, pixels: float) -> float:
         scale = math.sqrt(min(pixels, MAX_PIXELS) / (self.width * self.height))
@@ -85,8 +124,21 @@ class Page:
     def render(self, pixels: float, forms: bool = True) -> np.ndarray:
         """The page as RGB, in about so many pixels."""
         options = {"rev_byteorder": True, "may_draw_forms": forms, "draw_annots": forms}
-        with pdfium_lock(), closing(self.page.render(self.scale(pixels), **options)) as bitmap:
+        with pdfium_lock(), closing(self.page.render(self.scale(pixels) * self.unit, **options)) as bitmap:
             return bitmap.to_numpy()[..., :3].copy()
+
+    def render_part(self, box: np.ndarray, scale: float, forms: bool = True) -> np.ndarray:
+        """A box of the page as RGB, at so many pixels to a point. Its corner lies on a whole pixel, rounded down."""
+        left, top, right, bottom = (int(side) for side in (*np.floor(box[:2] * scale), *np.ceil(box[2:] * scale)))
+        place = -left, -top, round(self.width * scale), round(self.height * scale), 0
+        flags = pdfium_c.FPDF_REVERSE_BYTE_ORDER | (pdfium_c.FPDF_ANNOT if forms else 0)
+        size = max(1, right - left), max(1, bottom - top)
+        with pdfium_lock(), closing(pdfium.PdfBitmap.new_native(*size, pdfium_c.FPDFBitmap_BGR, True)) as bitmap:
+            bitmap.fill_rect((255, 255, 255, 255), 0, 0, *size)
+            pdfium_c.FPDF_RenderPageBitmap(bitmap, self.page, *place, flags)
+            if forms and self.page.pdf.formenv:
+                pdfium_c.FPDF_FFLDraw(self.page.pdf.formenv, bitmap, self.page, *place, flags)
+            return bitmap.to_numpy().copy()
 
     def room_for_letters(self) -> float:
         """How many letters the page's images and outlines could show. Far quicker than looking."""

@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,9 +16,12 @@ from sail_pdf.core.errors import Error
 from .page import Page, pdfium_lock
 from .passwords import keys_to_try, still_locked
 from .source import WHOLE_BYTES, Source
+from .structure import Structure
 
 OPEN_PAGES, OPEN_BYTES = 500, 64e6  # PDFium keeps all it has parsed, so a document is reopened after this much
 MOST_MISSING = 1_000  # pages; a file that lacks more of those it claims is not searched for the rest
+
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it advises another build for each XFA form
 
 
 def load(data: bytes | Source, key: bytes) -> pdfium.PdfDocument:
@@ -38,8 +42,7 @@ class Pdf:
         self.size = len(content) if isinstance(content, bytes) else content.size
         self.document: pdfium.PdfDocument | None = None
         self.pages_until_reopening = 0
-        self.key = b""  # the password that opened it
-        self.second_opinion: Any = None
+        self.structure = Structure(self.file, b"", None)
 
     @contextmanager
     def checked(self) -> Iterator[None]:
@@ -79,7 +82,8 @@ class Pdf:
             if not pdfium_c.FPDF_DocumentHasValidCrossReferenceTable(document) and self.is_cut_off():
                 document.close()
                 raise self.why_not(pdfium_c.FPDF_ERR_FORMAT)
-            self.key = key
+            if self.structure.pdf is None:
+                self.structure = Structure(self.file, key, data if isinstance(data, bytes) else None)
             return document
         raise still_locked(self.passwords)
 
@@ -120,39 +124,19 @@ class Pdf:
         with self.checked():
             with pdfium_lock():
                 try:
-                    page = Page(document[number - 1])
+                    page = Page(document[number - 1], number, self.structure)
                 except pdfium.PdfiumError:
                     if number < len(document) and number == self.page_count():
                         raise Error(f"the file is damaged: pages {number:,} to {len(document):,} are missing") from None
                     raise
                 is_empty = pdfium_c.FPDFPage_CountObjects(page.page) == 0
             try:
-                if is_empty and self.has_lost_content(number):
+                if is_empty and self.structure.has_lost_content(number):
                     raise Error("the page is damaged: its content cannot be decoded")
                 yield page
             finally:
                 with pdfium_lock():
                     page.page.close()
-
-    def has_lost_content(self, number: int) -> bool:
-        """PDFium silently shows as empty a page that it cannot decode or whose image is missing, so ask qpdf."""
-        import pikepdf  # slow to import
-
-        try:
-            if self.second_opinion is None:
-                self.second_opinion = pikepdf.new()  # stays if opening fails, which is slow and not tried again
-                self.second_opinion = pikepdf.open(self.file, password=self.key, inherit_page_attributes=False)
-            page = self.second_opinion.pages[number - 1]
-        except (pikepdf.PdfError, pikepdf.PasswordError, IndexError):
-            return False  # only PDFium can read this file
-        contents = page.get("/Contents", pikepdf.Array())
-        try:
-            for stream in contents if isinstance(contents, pikepdf.Array) else [contents]:
-                if isinstance(stream, pikepdf.Stream):
-                    stream.read_bytes()
-            return len(pikepdf.parse_content_stream(page, "Do")) > 0
-        except pikepdf.PdfError:
-            return True
 
     def close_document(self) -> None:
         if self.document is not None:
@@ -162,6 +146,5 @@ class Pdf:
     def close(self) -> None:
         with pdfium_lock():  # not left to the garbage collector, which holds no lock
             self.close_document()
-        if self.second_opinion is not None:
-            self.second_opinion.close()
+        self.structure.close()
         self.file.close()

@@ -3,7 +3,7 @@
 Distances are measured in heights of a line, so that nothing depends on the resolution.
 """
 
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,9 +48,11 @@ def edges(boxes: list[Box]) -> np.ndarray:
 
 
 def merge(boxes: list[Box]) -> Box:
-    left, top, right, bottom = edges(boxes)
-    words = tuple(word for box in boxes for word in box.words)
-    return Box(left.min(), top.mean(), right.max(), bottom.mean(), " ".join(box.text for box in boxes), words)
+    if len(boxes) == 1:
+        return boxes[0]
+    lefts, tops, rights, bottoms, texts, words = zip(*boxes, strict=True)
+    top, bottom = sum(tops) / len(boxes), sum(bottoms) / len(boxes)
+    return Box(min(lefts), top, max(rights), bottom, " ".join(texts), tuple(chain.from_iterable(words)))
 
 
 def follow_gap(start: float, end: float, size: float, words: list[tuple[float, float, int]]) -> int:

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from sail_pdf.layout.boxes import Box, merge, split_at_gutters
-from sail_pdf.layout.ordering import order_boxes
+from sail_pdf.layout.page import arrange
+from sail_pdf.layout.words import Word, half_turn, join_words, score_of
 
 from .finding import Strip, find_strips
 from .ink import cut
@@ -16,7 +16,7 @@ from .picture import Picture, Render, take_picture
 from .reading import Reading, read_again_if_unsure, read_line
 from .turning import QUARTER, aligned, find_direction, lines_along, mean_score, runs_across, unstack
 from .vertical import is_vertical, read_vertically
-from .words import Word, join_words, line_score, split_words
+from .words import ReadWord, split_words
 
 # Lines that score less are kept out of the layout, and come last.
 LEGIBLE = 0.5
@@ -40,6 +40,18 @@ class Line(TypedDict):
     text: str
     score: float
     words: list[PlacedWord]
+
+
+class Scan(NamedTuple):
+    """What was read, in the picture's pixels and in no order."""
+
+    lines: list[list[Word]]
+    illegible: list[list[Word]]
+    direction: float  # of most lines, in degrees
+    is_vertical: bool
+    rotation: int
+    highest_score: float
+    picture: Picture
 
 
 class FirstReading(NamedTuple):
@@ -77,49 +89,14 @@ def read_lines(models: Models, picture: Picture, turns: int = 0) -> FirstReading
     return FirstReading(readings, across, direction, vertical, turns, 90 * ((turns + needed) % 4))
 
 
-def upright_box(word: Word, direction: float, number: int = 0) -> Box:
-    """A word's box on the page turned until writing in that direction runs from left to right."""
-    place, cos, sin = aligned(word.place, direction), math.cos(direction), math.sin(direction)
-    x, y = place.x * cos + place.y * sin, place.y * cos - place.x * sin
-    half_length, half_height = place.length / 2, place.height / 2
-    return Box(x - half_length, y - half_height, x + half_length, y + half_height, word.text, (number,))
-
-
-def order_lines(lines: list[list[Word]], direction: float) -> list[list[Word]]:
-    """Lines that run one way, as rows in reading order. Vertical ones are thereby taken from right to left."""
-    words = [word for line in lines for word in line]
-    boxes = (upright_box(word, direction, number) for number, word in enumerate(words))
-    rows = order_boxes(split_at_gutters([[next(boxes) for _ in line] for line in lines]))
-    return [[words[number] for box in row for number in box.words] for row in rows]
-
-
-def insert_crosswise(rows: list[list[Word]], line: list[Word], skew: float) -> None:
-    """Put a line that runs across the others before the rows beneath it, or last if there are rows beside it."""
-    own, *others = (merge([upright_box(word, skew) for word in row]) for row in (line, *rows))
-    is_beside = any(abs(box.middle - own.middle) < 1.5 * box.height for box in others if box.width > box.height)
-    beneath = [index for index, box in enumerate(others) if box.top > own.middle]
-    is_before_all = beneath and len(beneath) == len(others) - beneath[0]
-    rows.insert(beneath[0] if is_before_all and not is_beside else len(rows), line)
-
-
-def place_word(word: Word, shape: tuple[int, ...], turns: int) -> PlacedWord:
-    """A word with its box on the page as it was before it was turned."""
-    place = word.place
-    along, across = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) / 2
-    xs, ys = place.locate(along * place.length, across * place.height)
-    height, width = shape[::-1] if turns % 2 else shape
-    xs, ys = np.clip(xs / width, 0, 1), np.clip(ys / height, 0, 1)
+def placed(word: ReadWord, shape: tuple[int, ...], turns: int, direction: float) -> Word:
+    """A word in the picture as it was before it was turned."""
+    place = aligned(word.place, direction)
+    x, y, (height, width) = place.x, place.y, shape
     for _ in range(turns):
-        xs, ys = ys, 1 - xs
-    return {
-        "text": word.text,
-        "score": word.score,
-        "x": float(xs.min()),
-        "y": float(ys.min()),
-        "width": float(np.ptp(xs)),
-        "height": float(np.ptp(ys)),
-        "angle": 180.0 - (180 - math.degrees(place.angle) + 90 * turns) % 360 % 360,
-    }
+        x, y, height, width = y, width - x, width, height
+    angle = half_turn(math.degrees(place.angle) - 90 * turns)
+    return Word(word.text, x, y, place.length, place.height, angle, word.score)
 
 
 def highest_score(page_score: float) -> float:
@@ -128,30 +105,46 @@ def highest_score(page_score: float) -> float:
     return float(np.interp(page_score, [0, UNREAD_PAGE, WELL_READ_PAGE], [0, LEGIBLE, WELL_READ_PAGE]))
 
 
-def read_page(render: Render) -> tuple[list[Line], int]:
-    """The lines of a page in reading order, and the clockwise turn in degrees that makes it upright.
-
-    `render(pixels)` gives the page as an RGB array of about so many pixels.
-    """
+def find_words(render: Render) -> Scan:
     models, picture = shared_models(), take_picture(render)
     along, across, direction, vertical, turns, rotation = read_lines(models, picture)
     if vertical:
         along = [read_vertically(models, reading) for reading in along]
     elif mean_score(along) > UNREAD_PAGE:
         along = [read_again_if_unsure(models, reading) for reading in along]
-    ceiling = highest_score(mean_score(along))
+    shape = picture.grey.shape[::-1] if turns % 2 else picture.grey.shape
+    lines = [
+        [placed(word, shape, turns, reading.cutting.strip.angle) for word in words]
+        for reading in along + across
+        if (words := split_words(reading))
+    ]
+    legible, illegible = ([line for line in lines if (line_score(line) >= LEGIBLE) == kind] for kind in (True, False))
+    direction = half_turn(math.degrees(direction) - 90 * turns)
+    return Scan(legible, illegible, direction, vertical, rotation, highest_score(mean_score(along)), picture)
 
-    lines, cross_lines = ([words for words in map(split_words, readings) if words] for readings in (along, across))
-    rows = order_lines([line for line in lines if line_score(line) >= LEGIBLE], direction)
-    for line in cross_lines:
-        if line_score(line) >= LEGIBLE:
-            insert_crosswise(rows, line, direction - vertical * QUARTER)
-    rows += [line for line in lines + cross_lines if line_score(line) < LEGIBLE]
+
+def line_score(words: list[Word]) -> float:
+    return score_of(words) or 0.0
+
+
+def as_fractions(word: Word, shape: tuple[int, ...]) -> PlacedWord:
+    left, top, right, bottom = np.clip(np.divide(word.corners(), shape[::-1] * 2), 0, 1).tolist()
+    text, score, angle = word.text, word.score or 0.0, word.angle
+    return PlacedWord(text=text, score=score, x=left, y=top, width=right - left, height=bottom - top, angle=angle)
+
+
+def read_page(render: Render) -> tuple[list[Line], int]:
+    """The lines of a page in reading order, and the clockwise turn in degrees that makes it upright.
+
+    `render(pixels)` gives the page as an RGB array of about so many pixels.
+    """
+    scan = find_words(render)
+    rows = [line.words for block in arrange(scan.lines, scan.direction, scan.is_vertical) for line in block.lines]
     return [
         {
             "text": join_words(row),
-            "score": min(line_score(row), ceiling),
-            "words": [place_word(word, picture.grey.shape, turns) for word in row],
+            "score": min(line_score(row), scan.highest_score),
+            "words": [as_fractions(word, scan.picture.grey.shape) for word in row],
         }
-        for row in rows
-    ], rotation
+        for row in rows + scan.illegible
+    ], scan.rotation

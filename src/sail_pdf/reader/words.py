@@ -7,23 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sail_pdf.layout.scripts import CJK
+from sail_pdf.layout.words import CELL_GAP
 
 from .finding import Strip
 from .ink import blank_runs, is_speck
 from .reading import LETTER_REACH, Reading
 
-# In line heights: a gap this wide parts two words even where the recogniser saw no space,
-# and one that wide parts two cells of a table even where they are in Chinese or Japanese.
+# In line heights: a gap this wide parts two words even where the recogniser saw no space.
 WORD_GAP = 0.6
-CELL_GAP = 1.5
 # Dirt beside a line reads as some sign, so a word of one sign that scores less is left out.
 SINGLE_SIGN = 0.5
 # The dots that lead the eye across a table of contents or a price list. An ellipsis has fewer.
 LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
 
 
-class Word(NamedTuple):
+class ReadWord(NamedTuple):
     text: str
     score: float
     place: Strip
@@ -70,7 +68,7 @@ def without_rules(reading: Reading) -> str:
     return "".join(characters)
 
 
-def split_words(reading: Reading) -> list[Word]:
+def split_words(reading: Reading) -> list[ReadWord]:
     text = without_rules(reading)
     if not text.strip() or (len(text.strip()) == 1 and is_speck(reading.cutting)):
         return []
@@ -82,20 +80,5 @@ def split_words(reading: Reading) -> list[Word]:
         # The ink gives the exact edges, unless it includes a stain or misses a faint letter.
         left, right = min(max(left, first - reach), first + reach / 2), max(min(right, last + reach), last - reach / 2)
         place = reading.cutting.part(float(left), float(max(right, left + 1)))
-        words.append(Word(word, float(scores[start : start + len(word)].mean()), place))
+        words.append(ReadWord(word, float(scores[start : start + len(word)].mean()), place))
     return [word for word in words if len(word.text) > 1 or word.score >= SINGLE_SIGN]
-
-
-def line_score(words: list[Word]) -> float:
-    return float(np.average([word.score for word in words], weights=[len(word.text) for word in words]))
-
-
-def join_words(words: list[Word]) -> str:
-    """A row's text. CJK characters are parted only by a gap as wide as that between the cells of a table."""
-    text = words[0].text
-    for before, after in pairwise(words):
-        one, other = before.place, after.place
-        gap = np.hypot(other.x - one.x, other.y - one.y) - (one.length + other.length) / 2
-        is_joined = CJK.match(before.text[-1]) and CJK.match(after.text[0]) and gap < CELL_GAP * one.height
-        text += after.text if is_joined else f" {after.text}"
-    return text

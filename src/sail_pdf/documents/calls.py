@@ -1,0 +1,67 @@
+"""Call PDFium for thousands of glyphs or objects at once. The caller holds the PDFium lock.
+
+Handles are plain numbers here, and results land in arrays: pypdfium2's objects would cost more than the calls.
+"""
+
+import ctypes
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pypdfium2.raw as pdfium_c
+
+
+@cache
+def plain(name: str) -> Any:
+    """One of PDFium's functions, with numbers for its pointers."""
+
+    def as_number(kind: Any) -> Any:
+        return ctypes.c_void_p if hasattr(kind, "contents") else kind
+
+    function = getattr(pdfium_c, name)
+    return ctypes.PYFUNCTYPE(as_number(function.restype), *map(as_number, function.argtypes))(address(function))
+
+
+def address(pointer: Any) -> int:
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+
+
+def results(name: str, *arguments: int | Iterable[int]) -> list[Any]:
+    """A call for each of the values in the arguments. One that is a number goes to every call."""
+    return list(map(plain(name), *(repeat(given) if isinstance(given, int) else given for given in arguments)))
+
+
+def outputs(name: str, kind: type, width: int, *arguments: int | Sequence[int]) -> np.ndarray:
+    """Like `results`, for a function that writes a row of numbers through one pointer, or through one for each."""
+    count = max(len(given) for given in arguments if not isinstance(given, int))
+    rows: np.ndarray = np.zeros((count, width), kind)
+    first, step = rows.ctypes.data, width * rows.itemsize
+    pointers = range(len(plain(name).argtypes) - len(arguments))
+    results(name, *arguments, *(range(first + n * rows.itemsize, first + count * step, step) for n in pointers))
+    return np.nan_to_num(rows.astype(float), copy=False, posinf=1e9, neginf=-1e9)
+
+
+def string(name: str, *arguments: Any) -> str:
+    """What a function writes in UTF-16 into a buffer, whose size it first tells."""
+    function = plain(name)
+    buffer = ctypes.create_string_buffer(function(*arguments, None, 0))
+    function(*arguments, buffer, len(buffer))
+    return buffer.raw.decode("utf-16-le", "ignore").rstrip("\0")
+
+
+def matrices(rows: np.ndarray) -> np.ndarray:
+    """PDF's six numbers as matrices by which a row of x, y and 1 is multiplied."""
+    return np.concatenate([rows.reshape(-1, 3, 2), np.broadcast_to([[0], [0], [1]], (len(rows), 3, 1))], axis=2)
+
+
+def moved(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    return points @ matrix[:2, :2] + matrix[2, :2]
+
+
+def moved_boxes(boxes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """The upright boxes around boxes that a matrix has moved. A box is the least x and y, then the greatest."""
+    centres = moved((boxes[:, :2] + boxes[:, 2:]) / 2, matrix)
+    halves = np.abs(boxes[:, 2:] - boxes[:, :2]) / 2 @ np.abs(matrix[:2, :2])
+    return np.concatenate([centres - halves, centres + halves], axis=1)

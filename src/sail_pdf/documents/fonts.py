@@ -1,0 +1,158 @@
+"""What a font tells about its glyphs besides their characters: its style, and their names."""
+
+import ctypes
+import io
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .calls import plain
+
+FORCE_BOLD, ITALIC = 1 << 18, 1 << 6
+BOLD_NAME = re.compile(r"bold|black|heavy|demi(?!light)|[-,]medi(?!um)|^(cm|ec|sf)(ss)?bx?(ti|sl)?\d|\bbd\b|\.b$", re.I)
+ITALIC_NAME = re.compile(r"ital|obli|slant|-(bold|semibold)?it$|^(cm|ec|sf)(bx)?(ti|sl)\d|\.i$", re.I)
+MONO_NAME = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|^(cm|ec|sf|tx)[a-z]?tt|nimbusmon|code", re.I)
+HEX = rb"<([0-9a-fA-F]*)>\s*"
+LONGEST_RANGE = 256  # of a map to Unicode, by the standard
+
+
+class Coding(NamedTuple):
+    """One code of a font."""
+
+    code: int
+    name: str
+    width: float | None  # in ems
+
+
+class Definition:
+    """A font's dictionary, as qpdf reads it: PDFium tells neither a glyph's code nor its name."""
+
+    def __init__(self, font: Any) -> None:
+        self.font = font
+        self.is_composite = font.get("/Subtype") == "/Type0"
+
+    @cached_property
+    def named(self) -> dict[int, str]:
+        import pikepdf
+
+        encoding, names, code = self.font.get("/Encoding"), {}, 0
+        for item in encoding.get("/Differences", ()) if isinstance(encoding, pikepdf.Dictionary) else ():
+            if isinstance(item, pikepdf.Name):
+                names[code], code = item.unparse().decode("latin-1")[1:], code + 1
+            else:
+                code = int(item)
+        return names
+
+    @cached_property
+    def codes_of(self) -> dict[str, list[int]]:
+        """The font's map to Unicode, backwards."""
+        import pikepdf
+
+        stream, codes = self.font.get("/ToUnicode"), defaultdict(list)
+        for code, target in mappings(stream.read_bytes() if isinstance(stream, pikepdf.Stream) else b""):
+            codes[target.decode("utf-16-be", "surrogatepass") if len(target) % 2 == 0 else ""].append(code)
+        return codes
+
+    @cached_property
+    def outline_names(self) -> list[str]:
+        """The names of the glyphs of a composite font, by code."""
+        import pikepdf
+
+        inner = self.font.DescendantFonts[0]
+        program = inner.FontDescriptor.get("/FontFile2")
+        if program is None or self.font.Encoding not in ("/Identity-H", "/Identity-V"):
+            return []
+        from fontTools.ttLib import TTFont  # slow to import
+
+        logging.getLogger("fontTools").setLevel(logging.CRITICAL)
+        names = TTFont(io.BytesIO(program.read_bytes())).getGlyphOrder()
+        if not isinstance(order := inner.get("/CIDToGIDMap"), pikepdf.Stream):
+            return names
+        data = order.read_bytes()
+        numbers = (int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2))
+        return [names[number] if number < len(names) else "" for number in numbers]
+
+    def coding(self, code: int) -> Coding:
+        if self.is_composite:
+            return Coding(code, self.outline_names[code] if code < len(self.outline_names) else "", None)
+        widths, place = self.font.get("/Widths", ()), code - int(self.font.get("/FirstChar", 0))
+        has_width = 0 <= place < len(widths) and self.font.get("/Subtype") != "/Type3"
+        return Coding(code, self.named.get(code, ""), float(widths[place]) / 1000 if has_width else None)
+
+
+def mappings(cmap: bytes) -> Iterator[tuple[int, bytes]]:
+    def as_bytes(digits: bytes) -> bytes:
+        return bytes.fromhex(digits.decode().zfill(len(digits) + len(digits) % 2))
+
+    for block in re.findall(rb"beginbfchar(.*?)endbfchar", cmap, re.DOTALL):
+        yield from ((int(code or b"0", 16), as_bytes(target)) for code, target in re.findall(HEX * 2, block))
+    for block in re.findall(rb"beginbfrange(.*?)endbfrange", cmap, re.DOTALL):
+        for low, high, first, listed in re.findall(HEX * 2 + rb"(?:" + HEX + rb"|\[([^\]]*)\])", block):
+            codes, start = range(int(low or b"0", 16), int(high or b"0", 16) + 1)[:LONGEST_RANGE], as_bytes(first)
+            counted = (start[:-1] + bytes([last]) for last in range(start[-1], 256)) if start else ()
+            yield from zip(codes, map(as_bytes, re.findall(HEX, listed)) if listed else counted, strict=False)
+
+
+@dataclass
+class Font:
+    handle: int
+    name: str
+    is_bold: bool
+    is_italic: bool
+    is_mono: bool
+    is_drawn: bool  # a Type 3 font
+    definitions: list[Definition]  # those on the page that have its name
+    widths: dict[int, float] = field(default_factory=dict)
+
+    @property
+    def is_composite(self) -> bool:
+        return any(definition.is_composite for definition in self.definitions)
+
+    @cached_property
+    def renames_glyphs(self) -> bool:
+        with suppress(Exception):  # see `codings`
+            return any(definition.named and definition.codes_of for definition in self.definitions)
+        return False
+
+    def width_of(self, character: int) -> float:
+        if character not in self.widths:
+            width = ctypes.c_float()
+            if character > 0:
+                plain("FPDFFont_GetGlyphWidth")(self.handle, character, 1.0, ctypes.byref(width))
+            self.widths[character] = width.value
+        return self.widths[character]
+
+    def codings(self, text: str, is_code: bool) -> list[Coding]:
+        """What a glyph may be that PDFium gives as this text. For one without a map, it gives the code itself."""
+        with suppress(Exception):  # a font can be damaged in any way, and then tells nothing
+            return [
+                definition.coding(code)
+                for definition in self.definitions
+                for code in ([ord(text[0])] if is_code else definition.codes_of.get(text, ()))
+            ]
+        return []
+
+
+def without_subset(name: str) -> str:
+    return re.sub(r"^/?([A-Z]{6}\+)?", "", name)
+
+
+class Fonts(NamedTuple):
+    """The fonts of one page."""
+
+    definitions: Callable[[str], list[Definition]]  # by name
+
+    def font(self, handle: int) -> Font:
+        plain("FPDFFont_GetBaseFontName")(handle, buffer := ctypes.create_string_buffer(256), len(buffer))
+        full_name, flags = buffer.value.decode("latin-1"), max(0, plain("FPDFFont_GetFlags")(handle))
+        name = without_subset(full_name)
+        is_bold = bool(BOLD_NAME.search(name) or flags & FORCE_BOLD)
+        is_italic, is_mono = bool(ITALIC_NAME.search(name) or flags & ITALIC), bool(MONO_NAME.search(name))
+        definitions = self.definitions(full_name)
+        is_drawn = not name or any(definition.font.get("/Subtype") == "/Type3" for definition in definitions)
+        return Font(handle, name, is_bold, is_italic, is_mono, is_drawn, definitions)

@@ -1,0 +1,1 @@
+"""Glyphs in, words out, whatever order the file stores them in."""
