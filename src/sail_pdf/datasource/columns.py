@@ -30,7 +30,7 @@ def document_of(page: Page, pixels: float, settings: Settings) -> Row:
     if settings.ocr == "never":
         return {}
     read, scale, boxes = read_page(page, settings.ocr, TUNED), page.scale(pixels), []
-    for word in read.words or ():
+    for word in (read.words or ()) if read.source == "ocr" else ():
         x, y = math.floor(word.x * scale), math.floor(word.y * scale)
         right, bottom = math.ceil((word.x + word.width) * scale), math.ceil((word.y + word.height) * scale)
         boxes.append({"text": word.text, "score": word.score, "x": x, "y": y, "width": right - x, "height": bottom - y})

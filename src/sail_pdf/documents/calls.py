@@ -4,6 +4,7 @@ Handles are plain numbers here, and results land in arrays: pypdfium2's objects 
 """
 
 import ctypes
+import threading
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import repeat
@@ -11,6 +12,13 @@ from typing import Any
 
 import numpy as np
 import pypdfium2.raw as pdfium_c
+
+from sail_pdf.core.process import process_lock
+
+
+def pdfium_lock() -> threading.RLock:
+    """PDFium must never run in two threads at once, not even to close something."""
+    return process_lock("pdfium")
 
 
 @cache

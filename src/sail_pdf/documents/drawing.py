@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pypdfium2.raw as pdfium_c
 
-from .calls import matrices, moved, moved_boxes, outputs, plain, results
+from .calls import matrices, moved, moved_boxes, outputs, pdfium_lock, plain, results
 
 TEXT, PATH, IMAGE = pdfium_c.FPDF_PAGEOBJ_TEXT, pdfium_c.FPDF_PAGEOBJ_PATH, pdfium_c.FPDF_PAGEOBJ_IMAGE
 SHADING, FORM = pdfium_c.FPDF_PAGEOBJ_SHADING, pdfium_c.FPDF_PAGEOBJ_FORM
@@ -59,11 +59,13 @@ class Drawing(NamedTuple):
     def without(self, chosen: np.ndarray) -> Iterator[None]:
         """Meanwhile, PDFium neither draws nor reads these objects."""
         handles = self.objects["handle"][chosen].tolist()
-        results("FPDFPageObj_SetIsActive", handles, 0)
+        with pdfium_lock():
+            results("FPDFPageObj_SetIsActive", handles, 0)
         try:
             yield
         finally:
-            results("FPDFPageObj_SetIsActive", handles, 1)
+            with pdfium_lock():
+                results("FPDFPageObj_SetIsActive", handles, 1)
 
 
 def within(boxes: np.ndarray, bounds: np.ndarray) -> np.ndarray:

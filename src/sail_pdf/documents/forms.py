@@ -11,6 +11,7 @@ from .calls import moved_boxes, outputs, plain, results, string
 
 NOT_SHOWN = pdfium_c.FPDF_ANNOT_FLAG_HIDDEN | pdfium_c.FPDF_ANNOT_FLAG_NOVIEW
 NEVER_PAINTED = (pdfium_c.FPDF_ANNOT_LINK, pdfium_c.FPDF_ANNOT_POPUP)
+STAMPS = (pdfium_c.FPDF_ANNOT_STAMP, pdfium_c.FPDF_ANNOT_WATERMARK)
 PUSH_BUTTON = 1 << 16
 TICKED, UNTICKED = "☒", "☐"
 
@@ -23,6 +24,7 @@ class Note(NamedTuple):
     is_tick_box: bool
     size: float  # of its type; 0 if that is left to the viewer
     alignment: float  # 0 is left, 0.5 is centre and 1 is right
+    is_stamp: bool  # only looking tells what it says
 
 
 def number(annotation: int, key: bytes) -> float:
@@ -71,7 +73,7 @@ def note_of(annotation: int, subtype: int, form: int, to_view: np.ndarray) -> No
             plain("FPDFAnnot_GetFontSize")(form, annotation, ctypes.byref(size))
     (box,) = moved_boxes(outputs("FPDFAnnot_GetRect", np.float32, 4, [annotation]), to_view)
     alignment = min(max(number(annotation, b"Q"), 0), 2) / 2
-    return Note(box, [value for value in values if value.strip()], bool(tick), size.value, alignment)
+    return Note(box, [value for value in values if value.strip()], bool(tick), size.value, alignment, subtype in STAMPS)
 
 
 def read_notes(page: int, form: int, to_view: np.ndarray) -> Iterator[Note]:

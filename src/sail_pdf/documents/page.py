@@ -2,7 +2,6 @@
 
 import math
 import re
-import threading
 from contextlib import closing
 from functools import cached_property
 
@@ -10,9 +9,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from sail_pdf.core.process import process_lock
-
-from .calls import address, matrices, string
+from .calls import address, matrices, pdfium_lock, string
 from .drawing import Drawing, read_drawing
 from .forms import Note, read_notes
 from .structure import Structure
@@ -25,11 +22,6 @@ XFA = "the file is a dynamic XFA form, and its page only a notice: print it to P
 PORTFOLIO = "the file is a PDF portfolio, and its page only a cover: save the files attached to it, and read those"
 
 Rectangle = tuple[float, float, float, float]  # left, bottom, right and top, in the PDF's own coordinates
-
-
-def pdfium_lock() -> threading.RLock:
-    """PDFium must never run in two threads at once, not even to close something."""
-    return process_lock("pdfium")
 
 
 class Page:
@@ -156,10 +148,3 @@ class Page:
         with pdfium_lock():
             images = self.page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE])
             return any(image.get_metadata().bits_per_pixel == 0 for image in images)
-
-    def layer_boxes(self, picture: np.ndarray) -> list[tuple[int, int, int, int]]:
-        """Where the text layer's lines lie in a picture of the page: left, top, right and bottom."""
-        with pdfium_lock():
-            place = pdfium.PdfPosConv(self.page, (0, 0, *picture.shape[1::-1], 0)).to_bitmap
-            boxes = [self.layer.get_rect(index) for index in range(self.layer.count_rects())]
-            return [(*place(left, top), *place(right, bottom)) for left, bottom, right, top in boxes]

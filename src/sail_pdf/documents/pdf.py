@@ -13,7 +13,8 @@ import pypdfium2.raw as pdfium_c
 
 from sail_pdf.core.errors import Error
 
-from .page import Page, pdfium_lock
+from .calls import pdfium_lock
+from .page import Page
 from .passwords import keys_to_try, still_locked
 from .source import WHOLE_BYTES, Source
 from .structure import Structure

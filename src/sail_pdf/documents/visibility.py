@@ -11,11 +11,11 @@ import pypdfium2.raw as pdfium_c
 
 from sail_pdf.layout.pairs import around, best_of_each, overlapping, shared_sides
 
+from .calls import outputs, pdfium_lock
 from .drawing import FILLED, IMAGE, PATH, RECTANGLE_POINTS, SHADING, STROKED, TEXT, Drawing, within
 from .fonts import Fonts
 from .glyphs import GLYPH, Lettering, read_glyphs
-from .page import Page, pdfium_lock
-from .calls import outputs
+from .page import Page
 
 CLEAR_CONTRAST = 40  # shades out of 255; text that differs less from its ground is looked at
 LEAST_CONTRAST = 8  # less than this, nobody sees
@@ -87,7 +87,9 @@ def in_layers(boxes: np.ndarray) -> list[np.ndarray]:
 def makes_a_difference(page: Page, owners: np.ndarray, glyphs: np.ndarray) -> np.ndarray:
     """For each glyph of these objects, whether the page looks different there without them."""
     area = within(around(glyphs["ink"]), np.array([0, 0, page.width, page.height]))
-    scale = min(LOOK_SCALE * max(1, 8 / np.median(glyphs["size"])), (LOOK_PIXELS / np.prod(area[2:] - area[:2] + 1)) ** 0.5)
+    scale = min(
+        LOOK_SCALE * max(1, 8 / np.median(glyphs["size"])), (LOOK_PIXELS / np.prod(area[2:] - area[:2] + 1)) ** 0.5
+    )
     with_text = page.render_part(area, scale)
     with page.drawing.without(owners):
         without = page.render_part(area, scale)

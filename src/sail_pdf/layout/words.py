@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from .boxes import Box
+from .pairs import overlapping, shared_sides
 from .scripts import CJK
 
 CELL_GAP = 1.5  # line heights; a gap this wide parts two cells of a table even in Chinese or Japanese
@@ -25,9 +26,12 @@ class Word(NamedTuple):
     angle: float  # of the writing, in degrees clockwise from left-to-right
     score: float | None = None  # None if it is typed
     style: int = 0
+    given_box: tuple[float, float, float, float] | None = None  # from a reader that tells only this
 
     def corners(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom of the upright box around it."""
+        if self.given_box:
+            return self.given_box
         cos, sin = abs(math.cos(math.radians(self.angle))), abs(math.sin(math.radians(self.angle)))
         dx, dy = (self.length * cos + self.height * sin) / 2, (self.length * sin + self.height * cos) / 2
         return self.x - dx, self.y - dy, self.x + dx, self.y + dy
@@ -67,7 +71,7 @@ def upright_boxes(words: list[Word], direction: float, first: int = 0) -> list[B
     """The boxes on a page that is turned until writing in that direction runs from left to right."""
     cos, sin = math.cos(math.radians(direction)), math.sin(math.radians(direction))
     boxes = []
-    for number, (text, x, y, length, height, angle, _, _) in enumerate(words, first):
+    for number, (text, x, y, length, height, angle, _, _, _) in enumerate(words, first):
         if angle != direction and 45 < (angle - direction) % 180 < 135:
             length, height = height, length
         x, y, length, height = x * cos + y * sin, y * cos - x * sin, length / 2, height / 2
@@ -93,3 +97,38 @@ def join_words(words: list[Word]) -> str:
             is_joined = gap < CELL_GAP * one.height
         text += other.text if is_joined else f" {other.text}"
     return text
+
+
+def corners_of(words: list[Word]) -> np.ndarray:
+    """A row of `Word.corners` for each."""
+    if any(word.given_box for word in words):
+        return np.array([word.corners() for word in words])
+    x, y, length, height, angle = np.array([word[1:6] for word in words], float).reshape(-1, 5).T
+    cos, sin = np.abs(np.cos(np.radians(angle))), np.abs(np.sin(np.radians(angle)))
+    dx, dy = (length * cos + height * sin) / 2, (length * sin + height * cos) / 2
+    return np.stack([x - dx, y - dy, x + dx, y + dy], axis=1)
+
+
+def flat(lines: list[list[Word]]) -> list[Word]:
+    return [word for line in lines for word in line]
+
+
+def letters_in(lines: list[list[Word]]) -> int:
+    return sum([len(word.text) for line in lines for word in line])
+
+
+def without_words(lines: list[list[Word]], unwanted: set[Word]) -> list[list[Word]]:
+    return [kept for line in lines if (kept := [word for word in line if word not in unwanted])] if unwanted else lines
+
+
+def clear_of(lines: list[list[Word]], others: list[list[Word]]) -> list[list[Word]]:
+    """Without the words that lie mostly on the others. A watermark is far larger than those beneath it, or slanted."""
+    words, rivals = flat(lines), flat(others)
+    own, their = corners_of(words), corners_of(rivals)
+    word, rival = overlapping(own, their)
+    sizes, rival_sizes = (np.array([(w.height, w.angle) for w in some]).reshape(-1, 2) for some in (words, rivals))
+    is_alike = rival_sizes[rival, 0] < 2.5 * sizes[word, 0]
+    is_alike &= np.abs(half_turn(rival_sizes[rival, 1] - sizes[word, 1])) < 20
+    shared = np.bincount(word, shared_sides(own[word], their[rival]).prod(axis=1) * is_alike, len(words))
+    is_covered = shared > 0.4 * (own[:, 2:] - own[:, :2]).prod(axis=1)
+    return without_words(lines, {words[index] for index in np.flatnonzero(is_covered)})

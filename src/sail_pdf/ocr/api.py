@@ -4,6 +4,7 @@ Spark SQL finds the files that the table lacks. One UDF fingerprints them and co
 pages. Rows stream back and are saved as they come, so the same call resumes after any interruption.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,11 +28,12 @@ from sail_pdf.reading.page import OCR_MODES, read_listed_page
 from sail_pdf.reading.readers import ReadPage, choose_reader
 
 from .scoring import Scores, load_truth, score
+from .standard import Standard
 from .update import Update
 
-REPORTED_COLUMNS = ["path", "file", "page", "status", "source", "lines", "confidence", "error"]
+REPORTED_COLUMNS = ["path", "file", "page", "status", "source", "lines", "confidence", "error", "revision"]
 MOST_ERRORS = 1_000
-COUNTS = "SELECT status, source, count(*) AS pages FROM {pages} GROUP BY status, source ORDER BY 1, 2"
+COUNTS = "SELECT status, source, revision, count(*) AS pages FROM {pages} GROUP BY 1, 2, 3 ORDER BY 1, 2"
 ERRORS = "SELECT path, file, page, error FROM {pages} WHERE status = 'error' ORDER BY path, page"
 
 
@@ -57,6 +59,7 @@ class PagesSummary:
     errors: list[PageError]  # the first MOST_ERRORS
     scores: Scores | None
     notices: list[str]
+    pages_outdated: int = 0  # that --refresh would read again
 
 
 def write_pages(
@@ -67,7 +70,9 @@ def write_pages(
     reader: str | ReadPage | None = None,
     password: str | Iterable[str] | None = None,
     exclude: str | Iterable[str] | None = None,
+    no_layout: bool = False,
     redo: bool = False,
+    refresh: bool = False,
     prune: bool = False,
     truth: Location | None = None,
     text: Location | None = None,
@@ -86,9 +91,9 @@ def write_pages(
     truth_folder, text_folder = export_folders(absolute(out), truth, text)
     chosen, modules = choose_reader(reader)
     inspecting = task_of(inspect_file, documents.limits, modules, passwords=documents.passwords, with_hash=True)
-    reading = task_of(
-        read_listed_page, documents.limits, modules, ocr=ocr, reader=chosen, passwords=documents.passwords
-    )
+    settings = {"ocr": ocr, "reader": chosen, "passwords": documents.passwords, "layout": not no_layout}
+    reading = task_of(read_listed_page, documents.limits, modules, **settings)
+    standard = Standard(documents.limits, ocr, not no_layout, refresh)
 
     with plain_errors():
         files = list_pdfs(given, reporter.say, as_list(exclude))
@@ -96,8 +101,8 @@ def write_pages(
         names = mirrored_names(paths, given) if text_folder or truth_folder else {}
         transcriptions = load_truth(truth_folder, names) if truth_folder else None
         with open_engine(engine_choice) as engine, open_writer(absolute(out)) as table:
-            since = table.begin_redo((list(map(absolute, given)), ocr, chosen.name)) if redo else ""
-            update = Update(engine, table, inspecting, reading, reporter, since)
+            since = table.begin_redo((list(map(absolute, given)), ocr, chosen.name, no_layout)) if redo else ""
+            update = Update(engine, table, inspecting, reading, reporter, standard, since)
             update.run(files)
             if redo:
                 table.end_redo()
@@ -111,8 +116,10 @@ def write_pages(
                 if text_folder:
                     write_texts(pages, text_folder, names, reporter.say)
                 scores = score(engine, transcriptions) if transcriptions else None
-                counts, errors = totals(engine)
-    return PagesSummary(len(files), update.pages_read, len(gone), counts, errors, scores, reporter.notices)
+                counts, errors, outdated = totals(engine, standard)
+    if outdated:
+        reporter.say(f"Pages that older code or a quicker run has read: {outdated:,}. --refresh reads them again.")
+    return PagesSummary(len(files), update.pages_read, len(gone), counts, errors, scores, reporter.notices, outdated)
 
 
 def export_folders(out: str, truth: Location | None, text: Location | None) -> tuple[Path | None, Path | None]:
@@ -129,7 +136,14 @@ def export_folders(out: str, truth: Location | None, text: Location | None) -> t
     return truth_folder, text_folder
 
 
-def totals(engine: Engine) -> tuple[list[Count], list[PageError]]:
-    counts = [Count(*row) for row in engine.sql(COUNTS).collect()]
+def totals(engine: Engine, standard: Standard) -> tuple[list[Count], list[PageError], int]:
+    """The last is the number of pages that are outdated."""
+    counted: Counter[tuple[str, str | None]] = Counter()
+    outdated = 0
+    for status, source, revision, pages in engine.sql(COUNTS).collect():
+        counted[status, source] += pages
+        outdated += pages * standard.is_outdated(status, source, revision)
+    counts = [Count(*kind, pages) for kind, pages in counted.items()]
     has_errors = any(count.status == "error" for count in counts)
-    return counts, [PageError(*row) for row in engine.sql(ERRORS).limit(MOST_ERRORS).collect()] if has_errors else []
+    errors = [PageError(*row) for row in engine.sql(ERRORS).limit(MOST_ERRORS).collect()] if has_errors else []
+    return counts, errors, outdated

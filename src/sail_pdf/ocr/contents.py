@@ -11,9 +11,10 @@ from itertools import chain
 import pyarrow as pa
 
 from sail_pdf.core.inputs import InputFile
-from sail_pdf.core.limits import Limits
-from sail_pdf.pages.schema import FILE, TABLE, UNFINISHED
+from sail_pdf.pages.schema import FILE, TABLE, in_current_format
 from sail_pdf.pages.writer import PagesWriter
+
+from .standard import Standard
 
 
 @dataclass
@@ -48,32 +49,20 @@ def by_content(files: Iterable[Inspected]) -> Copies:
 
 def rows_for(files: Sequence[Inspected], pages: pa.Table) -> pa.Table:
     """Rows of the table: each of these pages, as a page of the file beside it. Columns that they lack are null."""
-
-    def column(field: pa.Field) -> pa.Array:
-        if field.name in FILE.names:
-            return pa.array([getattr(file, field.name) for file in files], field.type)
-        return pages[field.name] if field.name in pages.column_names else pa.nulls(len(files), field.type)
-
-    return pa.table(list(map(column, TABLE)), schema=TABLE)
+    own = {field.name: pa.array([getattr(file, field.name) for file in files], field.type) for field in FILE}
+    return in_current_format(pa.table({name: pages[name] for name in pages.column_names} | own))
 
 
-def finished_pages(rows: pa.Table, limits: Limits) -> pa.Table:
-    columns = zip(*(rows[name].to_pylist() for name in ("page", "status", "error")), strict=True)
-    finished = [
-        bool(page) and (status not in UNFINISHED or limits.would_repeat(error)) for page, status, error in columns
-    ]
-    return rows.filter(pa.array(finished, pa.bool_()))
-
-
-def reuse_rows(table: PagesWriter, copies: Copies, since: str, limits: Limits) -> dict[str, set[int]]:
+def reuse_rows(table: PagesWriter, copies: Copies, since: str, standard: Standard) -> dict[str, set[int]]:
     """Give each file the rows that the table has of its content, under any name. Returns the pages so covered."""
     covered: dict[str, set[int]] = defaultdict(set)
     in_place = set()
     shut = {sha256 for sha256, files in copies.items() if files[0].error}  # not even --redo trades text for an error
     with tempfile.TemporaryFile() as spool:  # all is read before any is replaced: two files may have swapped names
         with pa.ipc.new_stream(spool, TABLE, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-            for rows in chain(table.rows_with(copies.keys() - shut, since), table.rows_with(shut)):
-                writer.write_table(rows := finished_pages(rows, limits), max_chunksize=100)
+            current = map(standard.finished_pages, table.rows_with(copies.keys() - shut, since))
+            for rows in chain(current, map(standard._replace(refresh=False).finished_pages, table.rows_with(shut))):
+                writer.write_table(rows, max_chunksize=100)
                 in_place |= {tuple(row.values()) for row in rows.select([*FILE.names, "page"]).to_pylist()}
         spool.seek(0)
         for batch in pa.ipc.open_stream(spool):

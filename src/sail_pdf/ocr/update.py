@@ -12,19 +12,19 @@ from sail_pdf.core.inputs import InputFile, is_same_file, same_file_in_sql
 from sail_pdf.core.progress import Reporter
 from sail_pdf.core.workers import Task
 from sail_pdf.pages.schema import UNFINISHED
-from sail_pdf.pages.stored import errors_that_would_repeat
 from sail_pdf.pages.writer import PagesWriter
 
 from .contents import Copies, Inspected, by_content, reuse_rows, rows_for
+from .standard import JUDGED_COLUMNS, Standard
 from .udfs import INSPECTED, READ, SPAN, deal, inspect_files, read_pages
 
 ROUND_FILES, ROUND_BYTES = 5_000, 1e9  # fingerprinted ahead of reading, so lost to an interruption: seconds of work
 
-STORED_COLUMNS = ["path", "status", "error", "size", "modified", "page_count"]
+STORED_COLUMNS = ["path", "size", "modified", "page_count", *JUDGED_COLUMNS]
 UNREAD_FILES = f"""
     WITH finished AS (
-        SELECT path, size, modified FROM {{stored}} LEFT JOIN {{repeating}} ON error = repeating
-        WHERE status NOT IN {UNFINISHED} OR repeating IS NOT NULL
+        SELECT path, size, modified FROM {{stored}} s
+        LEFT SEMI JOIN {{finished_kinds}} k ON {" AND ".join(f"s.{name} <=> k.{name}" for name in JUDGED_COLUMNS)}
         GROUP BY path, size, modified HAVING count(*) = coalesce(max(page_count), 1)
     )
     SELECT f.path FROM {{files}} f LEFT ANTI JOIN finished t ON f.path = t.path AND {same_file_in_sql("f", "t")}
@@ -48,11 +48,16 @@ class Update:
     inspecting: Task
     reading: Task
     reporter: Reporter
+    standard: Standard
     since: str = ""  # under --redo, only parts from this name on count as read
     pages_read: int = 0
     pages_planned: int = 0
     share_planned: float = 1.0  # of the files; the total is an estimate until the last round
     read_before: dict[str, set[tuple[int, str]]] = field(default_factory=dict)
+
+    @property
+    def reads_again(self) -> bool:
+        return bool(self.since) or self.standard.refresh
 
     def run(self, files: list[InputFile]) -> None:
         unread, seen = self.unread(files), 0
@@ -70,7 +75,8 @@ class Update:
         else:
             with stored.in_use():
                 rows = engine.view("stored", stored.frame(engine, STORED_COLUMNS))
-                engine.view("repeating", errors_that_would_repeat(engine, rows, self.reading.limits))
+                kinds = rows.select(*JUDGED_COLUMNS).distinct().toArrow()
+                engine.view("finished_kinds", engine.send(self.standard.finished(kinds)))
                 paths = set(engine.sql(UNREAD_FILES).toArrow()["path"].to_pylist())
         # New names go first: one may be the new home of rows that a changed file is about to lose.
         known = self.table.known_paths()
@@ -114,9 +120,9 @@ class Update:
 
     def plan(self, copies: Copies) -> dict[str, set[int]]:
         """The pages to read, by content. Files that stay shut get their error row."""
-        covered, missing, shut = reuse_rows(self.table, copies, self.since, self.reading.limits), {}, []
+        covered, missing, shut = reuse_rows(self.table, copies, self.since, self.standard), {}, []
         for content, files in copies.items():
-            if self.since and files[0].error and covered[content]:
+            if self.reads_again and files[0].error and covered[content]:
                 for file in files:
                     self.reporter.say(f"Kept the old rows of {file.path}: {file.error}")
             if page_count := files[0].page_count:
@@ -161,8 +167,8 @@ class Update:
         return [file for content in changed for file in copies[content]]
 
     def has_text(self, file: Inspected, page: int) -> bool:
-        """Whether the table has this page of this content from before a --redo."""
-        if self.since and file.path not in self.read_before:
+        """Whether the table has this page of this content from before a --redo or a --refresh."""
+        if self.reads_again and file.path not in self.read_before:
             rows = self.table.rows_of({file.path}, ["path", "page", "sha256", "status"]).to_pylist()
             self.read_before[file.path] = {(r["page"], r["sha256"]) for r in rows if r["status"] not in UNFINISHED}
         return (page, file.sha256) in self.read_before.get(file.path, ())

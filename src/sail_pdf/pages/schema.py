@@ -8,7 +8,7 @@ import pyarrow as pa
 from sail_pdf.core.errors import Error
 from sail_pdf.core.storage import read_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MARKER = "_pages.json"
 PART, PENDING = r"part-.*\.parquet", r"_part-.*\.pending"
 UNFINISHED = ("error", "skipped")  # the statuses of pages that a later run reads again
@@ -17,7 +17,36 @@ WORD = pa.struct(
     [("text", pa.string()), ("line", pa.int32())]
     + [(name, pa.float64()) for name in ("score", "x", "y", "width", "height", "angle")]
 )
-PAGE = pa.schema(  # what reading a page yields
+BOX = [(name, pa.float64()) for name in ("x", "y", "width", "height")]
+CELL = pa.struct(
+    [(name, pa.int32()) for name in ("row", "column", "rows", "columns")]
+    + [("header", pa.bool_()), ("text", pa.string())]
+)
+BLOCK = pa.struct(
+    [("kind", pa.string()), ("level", pa.int32()), ("text", pa.string()), *BOX, ("cells", pa.list_(CELL))]
+)
+DOCUMENT = pa.struct(
+    {
+        "title": pa.string(),
+        "author": pa.string(),
+        "subject": pa.string(),
+        "created": pa.timestamp("us", "UTC"),
+        "producer": pa.string(),
+        "attachments": pa.list_(pa.string()),
+    }
+)
+ANNOTATION = pa.struct([("kind", pa.string()), ("text", pa.string()), ("target", pa.string()), *BOX])
+ADDED_IN_2 = pa.schema(
+    {
+        "label": pa.string(),
+        "blocks": pa.list_(BLOCK),
+        "revision": pa.int32(),
+        "read_at": pa.timestamp("us", "UTC"),
+        "document": DOCUMENT,
+        "annotations": pa.list_(ANNOTATION),
+    }
+)
+PAGE_IN_1 = pa.schema(
     {
         "page": pa.int32(),
         "status": pa.string(),
@@ -43,7 +72,9 @@ FILE = pa.schema(
         "page_count": pa.int32(),
     }
 )
-TABLE = pa.schema([*list(FILE)[:2], *PAGE, *list(FILE)[2:]])
+PAGE = pa.schema([*PAGE_IN_1, *ADDED_IN_2])  # what reading a page yields
+FORMAT_1 = pa.schema([*list(FILE)[:2], *PAGE_IN_1, *list(FILE)[2:]])
+TABLE = pa.schema([*FORMAT_1, *ADDED_IN_2])
 KEY = ["path", "page", "sha256"]  # all that decides which rows replace which
 
 
@@ -71,3 +102,11 @@ def survivors(old: pa.Table, new: pa.Table) -> pa.Array:
         return page is not None and sha256 == contents[path] and not {(path, page), (path, None)} & pages
 
     return pa.array(map(stays, *(old[name].to_pylist() for name in KEY)), pa.bool_(), size=len(old))
+
+
+def in_current_format(rows: pa.Table) -> pa.Table:
+    """The columns that the rows lack are null."""
+    columns = [
+        rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type) for field in TABLE
+    ]
+    return pa.table(columns, schema=TABLE)

@@ -57,7 +57,8 @@ class StoredPages:
     url: str
     files: list[InputFile]
     row_counts: dict[str, int]  # by part
-    schema: pa.Schema
+    schema: pa.Schema  # the columns that all parts have
+    columns: dict[str, list[str]]  # by part; they differ while a migration is unfinished
 
     @staticmethod
     def open(url: str, files: list[InputFile] | None = None) -> "StoredPages":
@@ -68,7 +69,9 @@ class StoredPages:
         with way_out_of_damage(WAY_OUT), ThreadPoolExecutor(THREADS) as pool:
             described = list(pool.map(describe_part, parts))
         row_counts = {part: rows for part, (rows, _) in zip(parts, described, strict=True)}
-        return StoredPages(url, files, row_counts, described[0][1] if described else pa.schema([]))
+        columns = {part: schema.names for part, (_, schema) in zip(parts, described, strict=True)}
+        narrowest = min((schema for _, schema in described), key=len, default=pa.schema([]))
+        return StoredPages(url, files, row_counts, narrowest, columns)
 
     @staticmethod
     def with_columns(location: str, columns: Sequence[str]) -> "StoredPages":

@@ -18,11 +18,22 @@ from sail_pdf.core.errors import Error
 from sail_pdf.core.parquet import THREADS, read_part, way_out_of_damage, write_part
 from sail_pdf.core.storage import DRAFT, absolute, delete, is_url, is_vacant, names_in, sole_writer, write_whole
 
-from .schema import FORMAT_VERSION, KEY, MARKER, PART, PENDING, TABLE, read_marker, survivors
+from .schema import (
+    FORMAT_1,
+    FORMAT_VERSION,
+    KEY,
+    MARKER,
+    PART,
+    PENDING,
+    TABLE,
+    in_current_format,
+    read_marker,
+    survivors,
+)
 from .stored import WAY_OUT, StoredPages, list_parts
 
 SAVE_SECONDS = 15  # the most that a finished page waits for the disk
-SAVE_ROWS = 2_000  # bounds the client's memory when pages come fast
+SAVE_ROWS = 1_000  # bounds the client's memory when pages come fast
 SMALL_BYTES = 8e6  # small parts are merged up to this size, or just past it. A change rewrites a whole part
 MOST_SMALL_PARTS = 16
 
@@ -48,12 +59,27 @@ class PagesWriter:
             self.write_marker()
         if not (parts := self.named(PART)):  # so that even a table without rows opens
             self.write(f"{self.url}/part-0.parquet", TABLE.empty_table())
-        if self.stored().schema.names != TABLE.names:
-            raise Error(f"{self.url} has other columns than this release writes: give --out a new folder")
+        self.migrate()
         with ThreadPoolExecutor(THREADS) as pool:
             for part, keys in zip(parts, pool.map(lambda part: self.read(part, KEY), parts), strict=True):
                 self.note(part, keys)
         self.finish_pending()
+
+    def migrate(self) -> None:
+        """Give each part of an older format the new columns, in its place.
+
+        Readers take a folder's columns from its first part, and pass over others in the rest. So that part is the last
+        to change, and the table opens at every moment. The marker goes first, to keep older releases from writing.
+        """
+        stored = self.stored()
+        if any(names not in (FORMAT_1.names, TABLE.names) for names in stored.columns.values()):
+            raise Error(f"{self.url} has other columns than this release writes: give --out a new folder")
+        if self.marker["format"] < FORMAT_VERSION:
+            self.marker["format"] = FORMAT_VERSION
+            self.write_marker()
+        for part in sorted(stored.columns, reverse=True):
+            if stored.columns[part] != TABLE.names:
+                self.write(part, in_current_format(self.read(part)))
 
     def named(self, pattern: str) -> list[str]:
         return [f"{self.url}/{name}" for name in names_in(self.url, pattern)]

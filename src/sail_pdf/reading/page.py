@@ -1,143 +1,129 @@
-"""Read a page: from its text layer if that tells all that the page shows, or else by OCR."""
+"""Read a page as it looks: gather its words, lay them out, and say how far the result can be trusted."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from datetime import UTC, datetime
+from statistics import fmean
 
-import numpy as np
-
-from sail_pdf.core.child import clock
 from sail_pdf.core.errors import Error
-from sail_pdf.core.limits import DOCUMENT, OCR
-from sail_pdf.documents.opening import Row, failure_of, open_inspected
+from sail_pdf.documents.opening import Row, failure_of, failures_as_rows, open_inspected
 from sail_pdf.documents.page import Page
-from sail_pdf.layout.scripts import OTHER_SCRIPTS
+from sail_pdf.layout.boxes import Box, merge
+from sail_pdf.layout.page import arrange, main_direction
+from sail_pdf.layout.paragraphs import into_blocks
 from sail_pdf.layout.text import clean_text
+from sail_pdf.layout.words import Block, Line, Word, flat, letters_in, score_of, upright_boxes
 
+from .content import Content, gather
 from .noise import is_noise
-from .readers import Reader, check_worker, load_reader
-from .rows import PageReading, Word
+from .pictures import is_plain_white, shows_any_writing
+from .readers import TUNED, Reader, check_worker
+from .rows import LAYER_UNCHECKED, STORED_TEXT, PageReading, reading_of
+from .scanning import Scanned, scan_page
 
 OCR_MODES = ("auto", "always", "never")
-MIN_SCORE = 0.5  # lines that score less are mostly noise
-GLANCE_PIXELS = 2e6  # enough to count letters on A4
-STAMP_LENGTH = 1_000  # a text layer with more characters is no stamp, and its page need not be looked at
-FEWEST_LETTERS = 5  # fewer marks in a row are dirt
+STAMP_LENGTH = 1_000  # characters; typed text with more is no mere stamp on a scan
 BROKEN_IMAGE = "the page is damaged: its image cannot be decoded"
 
 
-def read_listed_page(listed: Row, *, ocr: str, reader: Reader, passwords: Sequence[str]) -> Row:
+def read_listed_page(listed: Row, *, ocr: str, reader: Reader, passwords: Sequence[str], layout: bool = True) -> Row:
     """A child process's task: the columns of one `page` of an inspected file."""
     if ocr != "never":
         check_worker(reader)
     try:
         with open_inspected(listed, passwords).page(listed["page"]) as page:
-            return read_page(page, ocr, reader).as_row()
+            row = (read_page if layout else read_stored)(page, ocr, reader).as_row() | {"label": page.label()}
     except Exception as error:
-        return failure_of(error)
+        row = failure_of(error)
+    return row | {"read_at": datetime.now(UTC)}
 
 
-def read_page(page: Page, ocr: str, reader: Reader) -> PageReading:
-    typed = None
+@failures_as_rows
+def read_listed_text(listed: Row, *, passwords: Sequence[str]) -> Row:
+    """A child process's task, for an index of PDFs that no OCR run has read: the `text` of one `page`."""
+    with open_inspected(listed, passwords).page(listed["page"]) as page:
+        reading = read_page(page, "never", TUNED)
+    return {"text": reading.text, "error": reading.error}
+
+
+def read_page(page: Page, ocr: str, reader: Reader, checks_layer: bool = True) -> PageReading:
+    if stand_in := page.stand_in_for():
+        raise Error(stand_in)
     if ocr != "always":
-        typed = read_typed(page)
-        if typed and not may_be_stamp(page, typed):
-            return typed
-        if typed and page.has_broken_image():
-            typed = replace(typed, status="error", error=BROKEN_IMAGE)
-        if typed and not shows_more_than(page, typed):
-            return typed
-        if not typed and is_plain_white(page):
-            return PageReading("blank", page.width, page.height, text="", lines=0, rotation=0)
+        content = gather(page, None if ocr == "never" else reader, checks_layer)
+        if content.lines:
+            return judged(page, content, reader)
+        if is_plain_white(page):
+            return replace(reading_of([], page.width, page.height), status="blank", rotation=0)
     if ocr == "never":
         return PageReading("skipped", page.width, page.height)
-    scanned, lines_lost = read_scanned(page, reader)
-    if typed and length_of(scanned) <= 1.1 * length_of(typed):
-        return keep_layer(typed, is_defeated=lines_lost > (scanned.lines or 0))
-    return scanned if scanned.lines else without_lines(page, scanned)
+    return read_scan(page, scan_page(page, reader), reader)
 
 
-def read_typed(page: Page) -> PageReading | None:
-    """The text layer and the form's values, if the layer is sound."""
-    layer = page.text_layer()
+def read_stored(page: Page, ocr: str, reader: Reader) -> PageReading:
+    """The text as it is stored, if that is sound and no mere stamp on a scan."""
+    layer = "" if ocr == "always" or page.stand_in_for() else page.text_layer()
     if not (text := clean_text(layer)) or is_noise(layer):
-        return None
+        return read_page(page, ocr, reader)
+    if len(text) <= STAMP_LENGTH and page.room_for_letters() > 3 * len(text):
+        seen = read_page(page, ocr, reader, checks_layer=False)
+        if (seen.status, seen.source) != ("ok", "text"):
+            return seen
     text = "\n".join([text, *map(clean_text, page.form_values())])
-    return PageReading("ok", page.width, page.height, "text", text=text, lines=text.count("\n") + 1, rotation=0)
+    lines = text.count("\n") + 1
+    return PageReading("ok", page.width, page.height, "text", lines, text=text, rotation=0, revision=STORED_TEXT)
 
 
-def may_be_stamp(page: Page, typed: PageReading) -> bool:
-    """Looking is slow, and worth it only if images or outlines have room for much more than the layer has."""
-    length = len(typed.text or "")
-    return length <= STAMP_LENGTH and page.room_for_letters() > 3 * length
+def confidence_of(blocks: list[Block], highest: float) -> float | None:
+    scores = [score for block in blocks for line in block.lines if (score := score_of(line.words)) is not None]
+    return fmean(min(score, highest) for score in scores) if scores else None
 
 
-def shows_more_than(page: Page, typed: PageReading) -> bool:
-    from .marks import count_letters  # OpenCV is slow to import
-
-    picture = page.render(GLANCE_PIXELS, forms=False)
-    # The box of a slanted watermark takes in half the page, and says nothing about what lies beneath.
-    tallest = max(picture.shape) / 16
-    lines = [box for box in page.layer_boxes(picture) if min(abs(box[2] - box[0]), abs(box[3] - box[1])) <= tallest]
-    return count_letters(picture, lines, faint=True) >= max(FEWEST_LETTERS, len(typed.text or "") / 4)
+def room_in(lines: list[list[Word]]) -> float:
+    """For about how many letters these lines have room."""
+    return sum(2 * word.length / word.height for word in flat(lines))
 
 
-def is_plain_white(page: Page) -> bool:
-    return page.room_for_letters() < FEWEST_LETTERS and np.ptp(page.render(GLANCE_PIXELS / 4)) == 0
-
-
-def read_scanned(page: Page, reader: Reader) -> tuple[PageReading, int]:
-    """What OCR reads, and the number of lines that it found but could not read."""
-
-    def render(pixels: float) -> np.ndarray:
-        with clock(DOCUMENT):
-            return page.render(pixels)
-
-    read = load_reader(reader)
-    with clock(OCR):
-        found, rotation = read(render)
-    if rotation not in (0, 90, 180, 270):
-        raise Error(f"the reader gave the turn {rotation!r}, not 0, 90, 180 or 270")
-    lines = [line for line in found if line["score"] >= MIN_SCORE and line["text"].strip()]
-    reading = PageReading(
-        "ok",
-        page.width,
-        page.height,
-        "ocr",
-        lines=len(lines),
-        confidence=sum(float(line["score"]) for line in lines) / len(lines) if lines else None,
-        text=clean_text("\n".join(line["text"] for line in lines)).encode().decode(),
-        rotation=int(rotation),
-        words=[in_points(word, number, page) for number, line in enumerate(lines, 1) for word in line["words"]],
-        reader=reader.name,
+def judged(page: Page, content: Content, reader: Reader) -> PageReading:
+    """A page that has text of its own."""
+    letters, main = letters_in(content.lines), max(content.scans, key=lambda own: letters_in(own.lines), default=None)
+    direction, is_vertical = main_direction(content.lines), content.is_vertical
+    if main and 2 * letters_in(main.lines) > letters:
+        direction, is_vertical = main.direction, main.is_vertical
+    blocks = arrange(content.lines, direction, is_vertical)
+    confidence = confidence_of(blocks, main.highest_score if main and main.lines else 1)
+    reading = replace(
+        reading_of(blocks, page.width, page.height),
+        source="text" if confidence is None else "ocr",
+        confidence=confidence,
+        rotation=90 * (is_vertical - round(direction / 90)) % 360,
+        reader=reader.name if content.scans or confidence else None,
     )
-    return reading, len(found) - len(lines)
+    if content.has_unchecked_layer:
+        reading = replace(reading, revision=LAYER_UNCHECKED)
+    may_be_stamp = content.has_pictures and letters <= STAMP_LENGTH and page.room_for_letters() > 3 * letters
+    if may_be_stamp and confidence is None and page.has_broken_image():
+        return replace(reading, status="error", error=BROKEN_IMAGE)
+    if content.lacks_ocr:
+        return replace(reading, status="skipped")
+    is_defeated = any(room_in(own.illegible) > max(room_in(own.lines), letters / 4, 20) for own in content.scans)
+    return replace(reading, status="unreadable") if is_defeated else reading
 
 
-def in_points(word: Any, line: int, page: Page) -> Word:
-    """A user's reader may give anything. What Arrow cannot store must fail here, where it costs one page."""
-    x, y, width, height, score, angle = (float(word[name]) for name in ("x", "y", "width", "height", "score", "angle"))
-    box = x * page.width, y * page.height, width * page.width, height * page.height
-    return Word(word["text"].encode().decode(), line, score, *box, angle)
-
-
-def length_of(reading: PageReading) -> int:
-    return len("".join((reading.text or "").split()))
-
-
-def keep_layer(typed: PageReading, is_defeated: bool) -> PageReading:
-    """The layer is exact. It lies on a mere picture, unless most lines defeat the reader, and not by being typed."""
-    if is_defeated and not typed.error and not re.search(f"[{OTHER_SCRIPTS}\uac00-\ud7af]", typed.text or ""):
-        return replace(typed, status="unreadable")
-    return typed
-
-
-def without_lines(page: Page, scanned: PageReading) -> PageReading:
-    from .marks import count_letters  # OpenCV is slow to import
-
+def read_scan(page: Page, scanned: Scanned, reader: Reader) -> PageReading:
+    """A page of which OCR has read all."""
+    if scanned.as_given is None:
+        blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical)
+        confidence = confidence_of(blocks, scanned.highest_score)
+    else:
+        nowhere = [Box(0, 0, 1, 1, "")]
+        boxes = [merge(upright_boxes(words, scanned.direction) or nowhere) for words in scanned.lines]
+        blocks = into_blocks(list(map(Line, scanned.lines, (text for text, _ in scanned.as_given), boxes)))
+        confidence = fmean(score for _, score in scanned.as_given) if blocks else None
+    reading = reading_of(blocks, page.width, page.height)
+    reading = replace(reading, source="ocr", confidence=confidence, rotation=scanned.rotation, reader=reader.name)
+    if blocks:
+        return reading
     if page.has_broken_image():
         raise Error(BROKEN_IMAGE)
-    # Smeared or large writing shows only from a distance.
-    has_writing = any(count_letters(page.render(GLANCE_PIXELS / far)) >= FEWEST_LETTERS for far in (1, 16))
-    return replace(scanned, status="unreadable" if has_writing else "blank")
+    return replace(reading, status="unreadable" if shows_any_writing(page) else "blank")

@@ -20,7 +20,7 @@ from sail_pdf.core.storage import filesystem
 from sail_pdf.core.workers import task_of
 from sail_pdf.documents.opening import inspect_file
 from sail_pdf.pages.stored import errors_that_would_repeat
-from sail_pdf.reading.layer import read_text_layer
+from sail_pdf.reading.page import read_listed_text
 
 from .schema import EMBEDDED
 from .udfs import embed_pages, read_files
@@ -88,7 +88,7 @@ class Indexing:
         engine.view("files", engine.send_files(files))
         engine.view("repeating", errors_that_would_repeat(engine, engine.table("pages"), documents.limits))
         inspecting, reading = (
-            task_of(step, documents.limits, passwords=documents.passwords) for step in (inspect_file, read_text_layer)
+            task_of(step, documents.limits, passwords=documents.passwords) for step in (inspect_file, read_listed_text)
         )
         read = self.stage(read_files(engine, engine.sql(UNREAD_FILES), inspecting, reading), "pages read")
         engine.view("read", read)

@@ -16,7 +16,8 @@ STOP_WORDS = regex.compile(
 
 # Scripts that put no spaces between words or, like Korean, join particles to them.
 UNSPACED = r"[[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
-LETTER = r"[[\p{L}\p{N}]--" + UNSPACED + "]"
+# A raised figure is no part of its word or number: 10⁶ is not 106, and a footnote's mark hides no word.
+LETTER = r"[[\p{L}\p{N}]--" + UNSPACED + "--[⁰¹²³⁴-⁹]]"
 WORD = "(?P<word>" + LETTER + "[" + LETTER + r"\p{M}\u00ad\u200c\u200d]*)"
 # A run of unspaced characters, which may wrap anywhere, or words and the signs that join them in INV-2024/17.
 WORDS = regex.compile(rf"(?:(?={UNSPACED})(?P<character>\X)\n?)+|{WORD}(?:[\p{{Pd}}_/.,]{WORD})*", regex.VERSION1)

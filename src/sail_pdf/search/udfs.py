@@ -1,4 +1,4 @@
-"""The two UDFs: one reads the text layers of PDFs, and the other cuts pages into chunks and embeds them."""
+"""The two UDFs: one reads the typed text of PDFs, and the other cuts pages into chunks and embeds them."""
 
 import hashlib
 import posixpath

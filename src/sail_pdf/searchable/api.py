@@ -25,7 +25,7 @@ from sail_pdf.pages.stored import StoredPages
 
 from .copying import write_copy
 
-COLUMNS = ["path", "page", "status", "source", "text", "error", "words", "size", "modified", "sha256"]
+COLUMNS = ["path", "page", "status", "source", "text", "error", "words", "width", "size", "modified", "sha256"]
 ROUND_PAGES = 2_000  # the engine holds all the words of a round in memory, some 30 kB a page
 COPY = pa.schema({"path": pa.string(), "result": pa.string(), "note": pa.string()})
 
@@ -34,7 +34,7 @@ FILES = """
            max(CASE WHEN page IS NULL THEN error END) AS error,
            count_if(status NOT IN ('error', 'skipped')) AS pages_read,
            concat(sha256, '/', bit_xor(xxhash64(page, source, text, words))) AS fingerprint,
-           collect_list(struct(page, text, words)) FILTER (WHERE source = 'ocr' AND size(words) > 0) AS scans
+           collect_list(struct(page, text, words, width)) FILTER (WHERE source = 'ocr' AND size(words) > 0) AS scans
     FROM {pages} JOIN {targets} USING (path)
     GROUP BY path, target, sha256
 """

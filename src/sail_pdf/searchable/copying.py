@@ -39,7 +39,7 @@ class Original(NamedTuple):
     error: str | None
     pages_read: int
     fingerprint: str
-    scans: bytes  # an Arrow stream of each OCR'd `page`, with its `text` and `words`
+    scans: bytes  # an Arrow stream of each OCR'd `page`, with its `text`, `words` and `width`
 
 
 def unlock(original: bytes, passwords: Sequence[str]) -> pikepdf.Pdf:

@@ -31,12 +31,20 @@ def remove_old_layer(pdf: pikepdf.Pdf, page: pikepdf.Page) -> None:
 
 
 def missing_words(words: list[Word], shown: Page, view: Matrix) -> Iterator[Word]:
-    """OCR also reads real text, such as a stamp on a scan. Written again, it would be found twice."""
+    """Real text, written again, would be found twice. OCR may have read some too, such as a stamp on a scan.
+
+    A word without a score is typed. It is missing only if it was in the hidden layer that has just been removed.
+    """
     has_text = shown.has_text()
+    fields = [note.box for note in shown.notes if note.values]
     for word in words:
         box = view.transform(Rectangle(word.x, word.y, word.x + word.width, word.y + word.height))
         there = shown.text_within((box.llx, box.lly, box.urx, box.ury)) if has_text else ""
-        if word.text.strip() and normalize("NFKC", word.text).casefold() not in normalize("NFKC", there).casefold():
+        x, y = word.x + word.width / 2, word.y + word.height / 2
+        if word.score is None:
+            if not there.strip() and not any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in fields):
+                yield word
+        elif word.text.strip() and normalize("NFKC", word.text).casefold() not in normalize("NFKC", there).casefold():
             yield word
 
 
@@ -56,7 +64,8 @@ def add_text(pdf: pikepdf.Pdf, scans: pa.StructArray) -> None:
             allow()
             with viewer.page(scan["page"]) as shown:
                 view, unit = Matrix(*shown.view_to_page()), max(shown.width, shown.height) / GRID
-                words = list(missing_words([Word(**word) for word in scan["words"]], shown, view))
+                zoom = shown.width / (scan["width"] or shown.width)  # rows of format 1 ignore a page's /UserUnit
+                words = list(missing_words([Word(**word).scaled(zoom) for word in scan["words"]], shown, view))
             page = sheets[scan["page"] - 1]
             layer = text_layer(words, scan["text"], view, unit, add_resource(page.Resources, "/Font", font), codes)
             # In front, it starts from a clean graphics state, whatever the page's own content leaves behind.

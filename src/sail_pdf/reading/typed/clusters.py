@@ -11,7 +11,13 @@ from sail_pdf.documents.signs import UNKNOWN
 from sail_pdf.layout.pairs import around, best_of_each, overlapping
 from sail_pdf.layout.scripts import CJK
 
-ACCENTS = dict(zip("`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True))
+ACCENTS = dict(
+    zip(
+        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
 DOTLESS = {"ı": "i", "ȷ": "j"}
 LAST_MARKS = ("TONE", "MAI E", "MAI T", "MAI CHATTAWA", "THANTHAKHAT", "ANUSVARA", "CANDRABINDU", "BINDI", "TIPPI")
 SPELLED = "\u2060"  # before an ActualText, which is in logical order already; it is taken out of the word
@@ -69,7 +75,9 @@ def is_mark(text: str) -> bool:
 def rank_of(mark: str) -> int:
     """Marks on one letter are written in this order: what changes the consonant, the vowel, the tone."""
     name = unicodedata.name(mark[0], "")
-    return 0 if "NUKTA" in name or (len(mark) > 1 and "VIRAMA" in name) else 1 + any(last in name for last in LAST_MARKS)
+    return (
+        0 if "NUKTA" in name or (len(mark) > 1 and "VIRAMA" in name) else 1 + any(last in name for last in LAST_MARKS)
+    )
 
 
 def with_marks_attached(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
@@ -92,7 +100,9 @@ def with_marks_attached(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
     best = np.flatnonzero(fits)[best_of_each(mark[fits], (outside.clip(0) + 0.2 * is_off_line)[fits], outside[fits])]
     texts = lettering.texts
     signs = [ACCENTS.get(texts[number], texts[number]) for number in glyphs["text"][mark[best]]]
-    for sign, letter, own_mark in sorted(zip(signs, base[best], mark[best], strict=True), key=lambda at: rank_of(at[0])):
+    for sign, letter, own_mark in sorted(
+        zip(signs, base[best], mark[best], strict=True), key=lambda at: rank_of(at[0])
+    ):
         text = texts[glyphs["text"][letter]]
         if not (is_accent[own_mark] and text.endswith(sign)):  # bold may be faked by drawing it twice
             text = text + REPH_MARK + sign if sign[0].isalpha() else DOTLESS.get(text, text) + sign
@@ -119,7 +129,10 @@ def with_columns_turned(glyphs: np.ndarray, lettering: Lettering) -> tuple[np.nd
         (cos, sin), size, ink = directions(column["angle"])[0], column["size"], column["ink"]
         across, down = offsets(column[:1], (ink[:, 0] + ink[:, 2]) / 2, (ink[:, 1] + ink[:, 3]) / 2)
         across, down = np.median(across) - MIDDLE * size, down - size / 2
-        column["x"], column["y"] = column["x"][0] + across * cos - down * sin, column["y"][0] + across * sin + down * cos
+        column["x"], column["y"] = (
+            column["x"][0] + across * cos - down * sin,
+            column["y"][0] + across * sin + down * cos,
+        )
         column["angle"], column["advance"] = (column["angle"] + 90) % 360, size
         turned += len(column)
     return glyphs, turned

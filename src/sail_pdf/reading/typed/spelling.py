@@ -11,7 +11,9 @@ LOWERED = str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉
 ENDING = re.compile(r"(st|nd|rd|th|d|e|er|re|ère|[eè]me|o|os|me|lle)\W*")
 
 # Vowel signs that are drawn before the consonants after which they are spoken and stored.
-LEADING_VOWEL = "[\u093f\u094e\u09bf\u09c7\u09c8\u0a3f\u0abf\u0b47\u0bc6-\u0bc8\u0d46-\u0d48\u0dd9\u0ddb\u1031\u17c1-\u17c3]"
+LEADING_VOWEL = (
+    "[\u093f\u094e\u09bf\u09c7\u09c8\u0a3f\u0abf\u0b47\u0bc6-\u0bc8\u0d46-\u0d48\u0dd9\u0ddb\u1031\u17c1-\u17c3]"
+)
 BLOCKS = range(0x900, 0xD80, 0x80)
 CONSONANT = "[" + "".join(f"{chr(at + 0x15)}-{chr(at + 0x39)}{chr(at + 0x58)}-{chr(at + 0x5F)}" for at in BLOCKS)
 CONSONANT += "\u0d9a-\u0dc6\u1000-\u1021\u1780-\u17a2]"

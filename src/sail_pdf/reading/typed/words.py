@@ -102,7 +102,10 @@ def spell(placed: Placed, shifted: np.ndarray, bounds: list[int], texts: list[st
         cuts = np.union1d(bounds, np.flatnonzero(np.diff(shifted)) + 1)
         for start, end in zip(*(side[shifted[cuts[:-1]] != 0].tolist() for side in (cuts[:-1], cuts[1:])), strict=True):
             text, before = "".join(signs[start:end]), signs[start - 1][-1:] if start else ""
-            signs[start:end] = [raised(text, before) if shifted[start] > 0 else lowered(text), *[""] * (end - start - 1)]
+            signs[start:end] = [
+                raised(text, before) if shifted[start] > 0 else lowered(text),
+                *[""] * (end - start - 1),
+            ]
     words = ["".join(signs[start:end]) for start, end in pairwise(bounds)]
     if any(map(RIGHT_TO_LEFT.search, texts)):
         for number, (start, end) in enumerate(pairwise(bounds)):

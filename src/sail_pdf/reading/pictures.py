@@ -1,0 +1,100 @@
+"""Find the parts of a page that are pictures, and tell which of them hold writing."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sail_pdf.documents.drawing import IMAGE, PATH, RECTANGLE_POINTS
+from sail_pdf.documents.page import Page
+from sail_pdf.layout.pairs import around, groups_of, overlapping
+
+GLANCE_PIXELS = 2e6  # enough to count letters on A4
+FEWEST_LETTERS = 5  # fewer marks in a row are dirt
+FEWEST_IN_PICTURE = 15  # beside typed text; fewer are a logo
+SMALLEST_SIDE, SMALLEST_AREA = 6, 800  # points; less has no room for so many
+NEAR = 3  # points between the strips of one picture
+MOST_PARTS = 6  # more pictures are looked at as one
+LARGEST_OUTLINE = 80  # points, of a letter or a line that is drawn as a path
+OUTLINE_KINDS = 6  # letters differ in their number of points. The markers of a chart do not
+SCAN_SHARE = 0.4  # of its page
+
+
+class Glance(NamedTuple):
+    """A part of a page in grey, coarsely."""
+
+    box: np.ndarray
+    scale: float
+    grey: np.ndarray
+
+    def in_pixels(self, boxes: np.ndarray) -> np.ndarray:
+        return (boxes * self.scale - np.tile(np.floor(self.box[:2] * self.scale), 2)).round().astype(int)
+
+
+def merged(boxes: np.ndarray) -> np.ndarray:
+    """A box around each group of boxes that touch."""
+    if len(boxes) > 2_000:  # a picture in countless strips or dots
+        return around(boxes)[None]
+    while len(boxes) > 1:
+        groups = groups_of(len(boxes), *overlapping(boxes + np.array([-NEAR, -NEAR, NEAR, NEAR]), boxes))
+        if len(firsts := np.unique(groups)) == len(boxes):
+            break
+        boxes = np.array([around(boxes[groups == first]) for first in firsts])
+    return boxes
+
+
+def outlines(page: Page) -> np.ndarray:
+    """The box around the paths that may be letters, if there are enough of them."""
+    objects = page.drawing.objects
+    is_small = (objects["box"][:, 2:] - objects["box"][:, :2]).min(axis=1) < LARGEST_OUTLINE
+    paths = np.flatnonzero((objects["kind"] == PATH) & (objects["points"] > 2 * RECTANGLE_POINTS) & is_small)
+    points = objects["points"][paths]
+    is_filled = objects["mode"][paths] % 2 == 1
+    is_varied = len(np.unique(points)) >= OUTLINE_KINDS and points.sum() > 15 * FEWEST_IN_PICTURE
+    if is_varied or points[is_filled].max(initial=0) > 15 * FEWEST_IN_PICTURE:
+        return around(page.drawing.painted_boxes(paths))[None] + [-2, -2, 2, 2]
+    return np.zeros((0, 4))
+
+
+def find_pictures(page: Page) -> np.ndarray:
+    stamps = np.array([note.box for note in page.notes if note.is_stamp]).reshape(-1, 4)
+    boxes = np.concatenate([page.drawing.painted_boxes(page.drawing.of_kind(IMAGE)), outlines(page), stamps])
+    boxes = boxes.clip(0, [page.width, page.height] * 2)
+    boxes = merged(boxes[(boxes[:, 2:] > boxes[:, :2]).all(axis=1)])
+    sides = boxes[:, 2:] - boxes[:, :2]
+    boxes = boxes[(sides.min(axis=1) >= SMALLEST_SIDE) & (sides.prod(axis=1) >= SMALLEST_AREA)]
+    return boxes if len(boxes) <= MOST_PARTS else around(boxes)[None]
+
+
+def glance_at(page: Page, box: np.ndarray) -> Glance:
+    from .marks import in_grey  # OpenCV is slow to import
+
+    scale = min(max(page.scale(GLANCE_PIXELS), 2), math.sqrt(GLANCE_PIXELS / np.prod(box[2:] - box[:2])))
+    scale = min(scale, 16_000 / (box[2:] - box[:2]).max())
+    return Glance(box, scale, in_grey(page.render_part(box, scale)))
+
+
+def shows_writing(page: Page, glance: Glance, known: np.ndarray, typed_letters: int, least: float = 0) -> bool:
+    """Whether a picture shows writing outside the boxes of the words that are known already.
+
+    Beneath a mere stamp lies a scan, which is read if there is any doubt. Elsewhere it must show lines of letters.
+    """
+    from .marks import count_letters, count_letters_in_lines, is_paper  # OpenCV is slow to import
+
+    ignored = glance.in_pixels(known).tolist()
+    is_large = np.prod(glance.box[2:] - glance.box[:2]) > SCAN_SHARE * page.width * page.height
+    enough = max(FEWEST_LETTERS, typed_letters / 4, 2 * least)
+    if is_large and is_paper(glance.grey) and count_letters(glance.grey, ignored, faint=True) >= enough:
+        return True
+    return count_letters_in_lines(glance.grey, ignored) >= max(FEWEST_IN_PICTURE, least)
+
+
+def is_plain_white(page: Page) -> bool:
+    return page.room_for_letters() < FEWEST_LETTERS and np.ptp(page.render(GLANCE_PIXELS / 4)) == 0
+
+
+def shows_any_writing(page: Page) -> bool:
+    """Smeared or large writing shows only from a distance."""
+    from .marks import count_letters, in_grey  # OpenCV is slow to import
+
+    return any(count_letters(in_grey(page.render(GLANCE_PIXELS / far))) >= FEWEST_LETTERS for far in (1, 16))

@@ -1,0 +1,122 @@
+"""Have a reader read a page or a part of one, and give its words in the page's points."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sail_pdf.core.child import clock
+from sail_pdf.core.errors import Error
+from sail_pdf.core.limits import DOCUMENT, OCR
+from sail_pdf.documents.page import Page
+from sail_pdf.layout.words import Word, flat
+
+from .readers import TUNED, Reader, Render, load_reader
+
+MIN_SCORE = 0.5  # lines that score less are mostly noise
+FINEST_SCALE = 6  # pixels to a point, for a part of a page
+CROP_HEIGHT = 36  # pixels
+
+
+class Scanned(NamedTuple):
+    lines: list[list[Word]]
+    illegible: list[list[Word]]
+    direction: float
+    is_vertical: bool
+    rotation: int
+    highest_score: float = 1.0
+    as_given: list[tuple[str, float]] | None = None  # each line's text and score, from a reader that orders them itself
+
+
+def scan(render: Render, box: np.ndarray, reader: Reader) -> Scanned:
+    """`render` draws what lies in the box."""
+
+    def timed(pixels: float) -> np.ndarray:
+        with clock(DOCUMENT):
+            return render(pixels)
+
+    read = load_reader(reader)
+    with clock(OCR):
+        return scan_tuned(timed, box) if reader == TUNED else in_points(*read(timed), box)
+
+
+def scan_tuned(render: Render, box: np.ndarray) -> Scanned:
+    from sail_pdf.reader.page import find_words  # OpenCV and the models are slow to import
+
+    found = find_words(render)
+    (left, top), (across, down) = box[:2].tolist(), ((box[2:] - box[:2]) / found.picture.grey.shape[::-1]).tolist()
+
+    def moved(word: Word) -> Word:
+        x, y = left + word.x * across, top + word.y * down
+        return word._replace(x=x, y=y, length=word.length * across, height=word.height * down)
+
+    lines, illegible = ([list(map(moved, line)) for line in some] for some in (found.lines, found.illegible))
+    if found.highest_score < MIN_SCORE:
+        lines, illegible = [], lines + illegible
+    return Scanned(lines, illegible, found.direction, found.is_vertical, found.rotation, found.highest_score)
+
+
+def in_points(found: list[Any], rotation: Any, box: np.ndarray) -> Scanned:
+    """A user's reader may give anything. What Arrow cannot store must fail here, where it costs one page."""
+    if rotation not in (0, 90, 180, 270):
+        raise Error(f"the reader gave the turn {rotation!r}, not 0, 90, 180 or 270")
+    (left, top), (across, down) = box[:2].tolist(), (box[2:] - box[:2]).tolist()
+
+    def moved(word: Any) -> Word:
+        x, y, width, height = (float(word[name]) for name in ("x", "y", "width", "height"))
+        x, y, width, height = left + x * across, top + y * down, width * across, height * down
+        text, angle, score = word["text"].encode().decode(), float(word["angle"]), float(word["score"])
+        sides = (height, width) if 45 < angle % 180 < 135 else (width, height)
+        corners = x, y, x + width, y + height
+        return Word(text, x + width / 2, y + height / 2, sides[0], max(sides[1], 0.01), angle, score, 0, corners)
+
+    kept = [line for line in found if line["score"] >= MIN_SCORE and line["text"].strip()]
+    lines = [list(map(moved, line["words"])) for line in kept]
+    illegible = [list(map(moved, line["words"])) for line in found if line["score"] < MIN_SCORE]
+    given = [(line["text"].encode().decode(), float(line["score"])) for line in kept]
+    return Scanned(lines, illegible, -float(rotation), False, int(rotation), as_given=given)
+
+
+def scan_page(page: Page, reader: Reader) -> Scanned:
+    return scan(page.render, np.array([0, 0, page.width, page.height]), reader)
+
+
+def scan_part(page: Page, box: np.ndarray, reader: Reader) -> Scanned:
+    area = np.prod(box[2:] - box[:2])
+    if area > 0.7 * page.width * page.height:
+        return scan_page(page, reader)
+    box = box + np.array([-3, -3, 3, 3])
+    return scan(lambda pixels: page.render_part(box, min(FINEST_SCALE, math.sqrt(pixels / area))), box, reader)
+
+
+def cut_out(page: Page, words: list[Word]) -> np.ndarray:
+    """A picture of some words of one line, turned upright."""
+    import cv2  # slow to import
+
+    first, last, size = words[0], words[-1], float(np.median([word.height for word in words]))
+    length = math.dist(first[1:3], last[1:3]) + max(first.length, last.length) + 0.4 * size
+    ahead = np.array([math.cos(math.radians(first.angle)), math.sin(math.radians(first.angle))])
+    centre = (np.array(first[1:3]) + last[1:3] + ahead * (last.length - first.length) / 2) / 2
+    length -= abs(last.length - first.length) / 2
+    box, scale = np.array(Word("", *centre, length, 1.3 * size, first.angle).corners()), CROP_HEIGHT / 1.3 / size
+    scale = min(scale, 3_000 / length)
+    shape = max(1, round(length * scale)), max(1, round(1.3 * size * scale))
+    middle = centre * scale - np.floor(box[:2] * scale)
+    turn = cv2.getRotationMatrix2D(middle.tolist(), first.angle, 1)
+    turn[:, 2] += np.array(shape) / 2 - middle
+    return cv2.warpAffine(page.render_part(box, scale), turn, shape, borderMode=cv2.BORDER_REPLICATE)
+
+
+def read_places(page: Page, places: list[list[Word]], reader: Reader) -> list[list[Word]]:
+    """What is read where each of some lines lies. They are stacked into one small picture, which is read once."""
+    crops = [cut_out(page, words) for words in places]
+    step, width = 2 * CROP_HEIGHT, max(crop.shape[1] for crop in crops) + 2 * CROP_HEIGHT
+    bands = []
+    for crop in crops:
+        band = np.empty((step, width, 3), np.uint8)
+        band[:] = np.median(crop, axis=(0, 1))
+        band[CROP_HEIGHT // 2 :, CROP_HEIGHT:][: len(crop), : crop.shape[1]] = crop
+        bands.append(band)
+    found = scan(lambda _: np.concatenate(bands), np.array([0, 0, width, step * len(bands)]), reader)
+    words = sorted(flat(found.lines), key=lambda word: word.x)
+    return [[word for word in words if word.y // step == number] for number in range(len(places))]
