@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sail_pdf.layout.scripts import JOINED_SCRIPTS
+
 from .calls import matrices, moved, moved_boxes, outputs, plain, results
 from .drawing import TEXT, Drawing
 from .fonts import Font, Fonts
@@ -124,8 +126,8 @@ def directions(angles: np.ndarray) -> np.ndarray:
     return np.stack([np.cos(np.radians(angles)), np.sin(np.radians(angles))], axis=1)
 
 
-def measure(layer: int, index: list[int], samples: np.ndarray, to_view: np.ndarray, widths: list[float]) -> None:
-    """Set the start and the advance of some glyphs."""
+def measure(layer: int, index: list[int], samples: np.ndarray, to_view: np.ndarray, widths: list[float]) -> np.ndarray:
+    """Set the start and the advance of some glyphs. Gives the most that each advance can be, where that is in doubt."""
     origins = moved(outputs("FPDFText_GetCharOrigin", np.float64, 2, layer, index), to_view)
     loose = outputs("FPDFText_GetLooseCharBox", np.float32, 4, layer, index)[:, [0, 3, 2, 1]]
     ahead, em = directions(samples["angle"]), samples["advance"]
@@ -137,6 +139,19 @@ def measure(layer: int, index: list[int], samples: np.ndarray, to_view: np.ndarr
     is_swollen = (extents(samples["ink"], origins, ahead)[1] > end - 0.02 * em) | (start < -0.02 * em)
     is_better = is_swollen & (claimed > 0.4 * advance) & (claimed < advance + 0.3 * em * (samples["angle"] % 90 != 0))
     samples["x"], samples["y"], samples["advance"] = *origins.T, np.where(is_better, claimed, advance)
+    return np.where(is_swollen, advance, 0)
+
+
+def meet_neighbours(glyphs: np.ndarray, reach: np.ndarray) -> None:
+    """Joined scripts have several glyphs for a character. One whose ink reaches its neighbour advances as far."""
+    nearest = np.full(len(glyphs), np.inf)
+    for step in (-1, 1):
+        other, (cos, sin) = np.roll(glyphs, step), directions(glyphs["angle"]).T
+        dx, dy = other["x"] - glyphs["x"], other["y"] - glyphs["y"]
+        ahead, is_level = dx * cos + dy * sin, np.abs(dy * cos - dx * sin) < 0.05 * glyphs["size"]
+        is_met = is_level & (ahead > 0.15 * glyphs["size"]) & (ahead < reach + 0.02 * glyphs["size"])
+        nearest[is_met] = np.minimum(nearest, ahead)[is_met]
+    glyphs["advance"] = np.where(np.isfinite(nearest), nearest, glyphs["advance"])
 
 
 def name_shapes(layer: int, entries: Entries, chosen: np.ndarray, samples: np.ndarray, lettering: Lettering) -> None:
@@ -187,13 +202,15 @@ def read_glyphs(page: int, drawing: Drawing, to_view: np.ndarray, lettering: Let
         samples = glyphs[chosen]
         letters = list(zip(samples["font"].tolist(), entries.code[chosen].tolist(), strict=True))
         widths = [lettering.fonts[font].width_of(code) for font, code in letters]
-        measure(layer, entries.index[chosen].tolist(), samples, to_view, widths)
+        reach = measure(layer, entries.index[chosen].tolist(), samples, to_view, widths)
         name_shapes(layer, entries, chosen, samples, lettering)
     finally:
         plain("FPDFText_ClosePage")(layer)
     for name, side in (("x", 0), ("y", 1)):
         glyphs[name] = glyphs["ink"][:, side] + (samples[name] - samples["ink"][:, side])[shape_of]
     glyphs["advance"], glyphs["text"] = samples["advance"][shape_of], samples["text"][shape_of]
+    if (is_joined := np.array([bool(JOINED_SCRIPTS.search(text)) for text in lettering.texts])).any():
+        meet_neighbours(glyphs, (reach * is_joined[samples["text"]])[shape_of])
     glyphs["shape"] = lettering.shapes + shape_of
     lettering.shapes += len(samples)
     return without_spaces(with_true_sizes(glyphs, lettering), lettering.texts)

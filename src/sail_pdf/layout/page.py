@@ -9,7 +9,7 @@ from .line_numbers import find_line_numbers
 from .ordering import order_boxes
 from .paragraphs import into_blocks
 from .scripts import RIGHT_TO_LEFT
-from .words import Block, Line, Word, half_turn, join_words, upright_boxes
+from .words import Block, Line, Word, half_turn, join_words, letters_in, upright_boxes
 
 SAME_DIRECTION = 12  # degrees; the lines of a curled page differ less
 
@@ -96,9 +96,12 @@ def insert_crosswise(blocks: list[Block], others: list[Block], skew: float) -> l
 def arrange(lines: list[list[Word]], direction: float, is_vertical: bool = False) -> list[Block]:
     """Each line has its words as they are seen from left to right. Vertical lines are taken from right to left."""
     blocks = arrange_along([line for line in lines if runs_along(line, direction)], direction)
-    rest, others = [line for line in lines if not runs_along(line, direction)], []
+    rest = [line for line in lines if not runs_along(line, direction)]
     while rest:
         own = main_direction(rest)
-        others += arrange_along([line for line in rest if runs_along(line, own)], own)
+        along = [line for line in rest if runs_along(line, own)]
+        # Labels and stamps are placed as the main text sees them, but a text in its own right has its own top.
+        is_text = letters_in(along) > 0.15 * letters_in(lines) and sum(len(line) > 4 for line in along) > 1
+        blocks = insert_crosswise(blocks, arrange_along(along, own), own if is_text else direction - 90 * is_vertical)
         rest = [line for line in rest if not runs_along(line, own)]
-    return insert_crosswise(blocks, others, direction - 90 * is_vertical) if others else blocks
+    return blocks
