@@ -57,7 +57,7 @@ def test_every_page_and_every_broken_file_has_a_row(archive):
 def test_the_columns_are_the_documented_ones(archive):
     assert " ".join(pyarrow.dataset.dataset(archive[0] / "pages").schema.names) == (
         "path file page status source lines confidence text error width height rotation words reader "
-        "size modified sha256 page_count"
+        "size modified sha256 page_count label blocks revision read_at document annotations"
     )
 
 

@@ -116,9 +116,9 @@ def test_a_folder_that_holds_something_else_is_untouched(tmp_path, name):
 
 def test_the_format_is_recorded_and_a_newer_one_refused(tmp_path):
     reopen(tmp_path)
-    assert json.loads((tmp_path / "_pages.json").read_text()) == {"format": 1}
+    assert json.loads((tmp_path / "_pages.json").read_text()) == {"format": 2}
     assert pq.read_table(tmp_path).num_rows == 0
-    (tmp_path / "_pages.json").write_text('{"format": 2}')
+    (tmp_path / "_pages.json").write_text('{"format": 3}')
     with pytest.raises(Error, match="newer format 2"):
         reopen(tmp_path)
 

@@ -240,7 +240,7 @@ def test_rounds_are_bounded_and_never_split_a_file():
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("_pages.json", b'{"format": 2}', "newer format"),
+        ("_pages.json", b'{"format": 3}', "newer format"),
         ("_pages.json", b"{", "damaged"),
         ("part-0.parquet", b"not Parquet", "damaged"),
     ],

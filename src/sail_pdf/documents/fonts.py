@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from .calls import plain
@@ -77,12 +78,35 @@ class Definition:
         numbers = (int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2))
         return [names[number] if number < len(names) else "" for number in numbers]
 
-    def coding(self, code: int) -> Coding:
+    @cached_property
+    def built_in_names(self) -> dict[int, str]:
+        """By code, from a simple font's own program. TeX's fonts name their signs nowhere else."""
+        descriptor = self.font.get("/FontDescriptor", {})
+        if (program := descriptor.get("/FontFile")) is not None:
+            listed = re.findall(rb"dup\s+(\d+)\s*/(\S+)\s+put", program.read_bytes().partition(b"eexec")[0])
+            return {int(code): name.decode("latin-1") for code, name in listed}
+        if (program := descriptor.get("/FontFile3")) is None or program.get("/Subtype") != "/Type1C":
+            return {}
+        from fontTools.cffLib import CFFFontSet  # slow to import
+
+        (fonts := CFFFontSet()).decompile(io.BytesIO(program.read_bytes()), None)
+        return dict(enumerate(names)) if isinstance(names := fonts[0].Encoding, list) else {}
+
+    def codes_for(self, text: str, is_code: bool) -> list[int]:
+        """A map need not list the codes that stand for themselves."""
+        listed, code = self.codes_of.get(text, []), ord(text[0])
+        if is_code:
+            return listed if code == 0 and listed else [code]
+        is_implied = listed and len(text) == 1 and 32 <= code < 127 and not self.is_composite
+        return [*listed, code] if is_implied and code not in chain(*self.codes_of.values()) else listed
+
+    def coding(self, code: int, is_unmapped: bool) -> Coding:
         if self.is_composite:
             return Coding(code, self.outline_names[code] if code < len(self.outline_names) else "", None)
         widths, place = self.font.get("/Widths", ()), code - int(self.font.get("/FirstChar", 0))
         has_width = 0 <= place < len(widths) and self.font.get("/Subtype") != "/Type3"
-        return Coding(code, self.named.get(code, ""), float(widths[place]) / 1000 if has_width else None)
+        name = self.named.get(code) or (self.built_in_names.get(code, "") if is_unmapped else "")
+        return Coding(code, name, float(widths[place]) / 1000 if has_width else None)
 
 
 def mappings(cmap: bytes) -> Iterator[tuple[int, bytes]]:
@@ -131,9 +155,9 @@ class Font:
         """What a glyph may be that PDFium gives as this text. For one without a map, it gives the code itself."""
         with suppress(Exception):  # a font can be damaged in any way, and then tells nothing
             return [
-                definition.coding(code)
+                definition.coding(code, is_code)
                 for definition in self.definitions
-                for code in ([ord(text[0])] if is_code else definition.codes_of.get(text, ()))
+                for code in definition.codes_for(text, is_code)
             ]
         return []
 

@@ -9,7 +9,7 @@ from sail_pdf.layout.scripts import JOINED_SCRIPTS
 from .calls import matrices, moved, moved_boxes, outputs, plain, results
 from .drawing import TEXT, Drawing
 from .fonts import Font, Fonts
-from .signs import Shape, true_text
+from .signs import WIDEST_INK, Shape, true_text
 
 GLYPH = np.dtype(
     [
@@ -160,14 +160,17 @@ def name_shapes(layer: int, entries: Entries, chosen: np.ndarray, samples: np.nd
     left, right = extents(samples["ink"], origins, ahead)
     low, high = extents(samples["ink"], origins, ahead[:, ::-1] * [1, -1])
     sides = np.stack([samples["advance"], right - left, low, high], axis=1) / ems[:, None]
-    are_unmapped, numbers = results("FPDFText_HasUnicodeMapError", layer, index), []
+    are_unmapped, numbers, is_ligature = results("FPDFText_HasUnicodeMapError", layer, index), [], []
     described = zip(index, entries.code[chosen].tolist(), are_unmapped, samples["font"].tolist(), strict=True)
     for (entry, code, is_unmapped, font), measures in zip(described, sides.tolist(), strict=True):
         text = entries.longer[entry] if code < 0 else chr(code)
         if code == LINE_END_HYPHEN and plain("FPDFText_IsHyphen")(layer, entry) == 1:
             text, is_unmapped = "-", False
-        numbers.append(lettering.number_of(true_text(Shape(text, is_unmapped == 1, *measures), lettering.fonts[font])))
+        shape = Shape(text, is_unmapped == 1 or code == 0, *measures)
+        numbers.append(lettering.number_of(true := true_text(shape, lettering.fonts[font])))
+        is_ligature.append(text in WIDEST_INK and true != text)
     samples["text"] = numbers
+    samples["advance"] = np.where(is_ligature, np.maximum(samples["advance"], right), samples["advance"])
 
 
 def without_spaces(glyphs: np.ndarray, texts: list[str]) -> np.ndarray:

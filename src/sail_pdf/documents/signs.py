@@ -1,5 +1,6 @@
 """Tell which character a glyph shows, where its font's map is missing or wrong."""
 
+import math
 import re
 import unicodedata
 from functools import lru_cache
@@ -16,6 +17,12 @@ PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe10-\ufe19\ufe30-\ufe48\ufe70-
 # TeX names each size of a sign.
 SIZE_IN_NAME = re.compile(r"(?<=...)([bB]igg?|display|text|wide|wider|widest)$")
 TEX_NAMES = {"prime": "′", "negationslash": "\u0338", "vector": "\u20d7", "bardbl": "‖", "epsilon1": "ε", "square": "□"}
+TEX_NAMES |= {"triangle": "△", "mapsto": "↦", "vextendsingle": "|", "vextenddouble": "‖", "angbracketleft": "⟨"}
+TEX_NAMES |= {"angbracketright": "⟩", "owner": "∋", "lscript": "ℓ", "phi1": "φ", "hat": "ˆ", "latticetop": "⊤"}
+# Adobe's private places for the pieces of tall brackets.
+PIECES = dict(enumerate("‾⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E5))
+# In ems. A glyph that is said to be one of these letters, and has wider ink, is a ligature that has lost the others.
+WIDEST_INK = {"f": 0.55, "h": 0.85, "i": 0.4, "l": 0.47, "t": 0.6}
 
 # Word maps these two fonts to private characters: U+F000 plus the code.
 SYMBOL = dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾", 0x20))
@@ -38,14 +45,16 @@ class Shape(NamedTuple):
 
     @property
     def is_bar(self) -> bool:
-        return self.high - self.low < 0.15 and self.width > 0.18 and 0.12 < self.low < 0.45
+        is_thin = self.high - self.low < (0.15 if self.width < 0.4 else 0.125)  # a tilde is not
+        return is_thin and self.width > 0.18 and 0.12 < self.low < 0.45
 
 
 @lru_cache(4096)
 def text_of_name(name: str) -> str:
     from fontTools.agl import toUnicode  # slow to import
 
-    text = TEX_NAMES.get(name) or toUnicode(name) or toUnicode(SIZE_IN_NAME.sub("", name))
+    bare = SIZE_IN_NAME.sub("", name)
+    text = TEX_NAMES.get(name) or toUnicode(name) or TEX_NAMES.get(bare) or toUnicode(bare)
     if "\uf721" <= text[:1] <= "\uf7ff":  # Adobe's private places for small capitals and old figures
         return chr(ord(text[0]) - 0xF700)
     return "" if NO_CHARACTER.search(text) else text
@@ -67,19 +76,30 @@ def by_symbol_font(shape: Shape, font: Font) -> str:
     return SYMBOL.get(code % 256, "") if is_private and "symbol" in name else ""
 
 
+def as_ligature(shape: Shape, font: Font) -> str:
+    """Nothing, if the glyph is the one letter that it is said to be."""
+    if font.is_mono or font.is_drawn or shape.width < WIDEST_INK.get(shape.text, math.inf) * (1 + font.is_italic / 2):
+        return ""
+    codings = font.codings(shape.text, is_code=False)
+    fitting = [coding for coding in codings if coding.width and abs(coding.width - shape.width) < 0.12]
+    if len(texts := {unicodedata.normalize("NFKC", text_of_name(coding.name)) for coding in fitting}) == 1:
+        return text if len(text := texts.pop()) > 1 else ""
+    return UNKNOWN if len(codings) > len(font.definitions) > 0 and not fitting and shape.high > 0.6 else ""
+
+
 def is_mathematical(text: str) -> bool:
     return len(text) == 1 and not text.isascii() and (unicodedata.category(text) == "Sm" or text in "°µμ–—‰€£")
 
 
 def true_text(shape: Shape, font: Font) -> str:
     """The glyph's characters in logical order: nothing if it shows none, and UNKNOWN if only looking can tell."""
-    text = shape.text
+    text = shape.text.translate(PIECES)
     if len(text) > 1:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = text[::-1] if RIGHT_TO_LEFT.search(text) else text  # PDFium reversed it, along with its line
     if text == "\xad":
         return "-" if shape.advance > 0.1 else ""
-    if symbol := by_symbol_font(shape, font):
+    if symbol := by_symbol_font(shape, font) or as_ligature(shape, font):
         return symbol
     is_lost = shape.is_unmapped or bool(NO_CHARACTER.search(text))
     if is_lost and (named := by_name(shape, font)):

@@ -40,7 +40,7 @@ def gather(page: Page, reader: Reader | None, checks_layer: bool = True) -> Cont
     typed = with_bullets(words_of(sound, page.drawing, lettering))
     lines, samples = typed.lines, words_to_read(typed)
     if samples and reader:
-        lines = with_signs_read(typed, samples, read_places(page, samples, reader))
+        lines = with_signs_read(typed, samples, read_places(page, [[word] for word in samples], reader))
     content = Content(with_values(lines, page.notes), typed.is_vertical, lacks_ocr=bool(samples) and not reader)
 
     layer: list[list[Word]] = []

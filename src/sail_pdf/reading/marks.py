@@ -10,6 +10,7 @@ from sail_pdf.layout.pairs import groups_of, overlapping
 Boxes = Iterable[Sequence[int]]
 INK_CONTRAST = 30  # shades out of 255
 MOST_MARKS = 20_000  # more in one glance are grain
+QUIET = 0.5  # of the spread of a line's shades
 TWO_SHADES = 0.68  # the share of the variance within a line of print that lies between its ink and its ground
 
 
@@ -38,7 +39,10 @@ def has_ink(grey: np.ndarray, boxes: Boxes) -> list[bool]:
     return [part.size > 0 and int(part.max()) - int(part.min()) > INK_CONTRAST / 2 for part in parts]
 
 
-def has_two_shades(grey: np.ndarray) -> bool:
+def looks_printed(grey: np.ndarray) -> bool:
+    """A line of print has two shades, and a quiet ground along its top and bottom."""
+    if max(grey[:3].std(axis=1).min(), grey[-3:].std(axis=1).min()) > QUIET * grey.std():
+        return False
     is_light = grey > cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[0]
     if not 0 < (share := is_light.mean()) < 1:
         return False
@@ -59,7 +63,7 @@ def letters_in_rows(grey: np.ndarray, marks: np.ndarray) -> float:
         (left, top), (right, bottom) = boxes[own, :2].min(axis=0), boxes[own, 2:].max(axis=0)
         is_straight = bottom - top < 1.7 * np.median(height[own]) + 0.06 * (right - left)
         if is_straight and is_solid[own].mean() < 0.6 and area[own].std() > 0.12 * area[own].mean():
-            letters += counts[own].sum() * has_two_shades(grey[max(0, top - 2) : bottom + 2, left:right])
+            letters += counts[own].sum() * looks_printed(grey[max(0, top - 3) : bottom + 3, left:right])
     return letters
 
 

@@ -64,7 +64,7 @@ def add_text(pdf: pikepdf.Pdf, scans: pa.StructArray) -> None:
             allow()
             with viewer.page(scan["page"]) as shown:
                 view, unit = Matrix(*shown.view_to_page()), max(shown.width, shown.height) / GRID
-                zoom = shown.width / (scan["width"] or shown.width)  # rows of format 1 ignore a page's /UserUnit
+                zoom = shown.width / (scan.get("width") or shown.width)  # rows of format 1 ignore a page's /UserUnit
                 words = list(missing_words([Word(**word).scaled(zoom) for word in scan["words"]], shown, view))
             page = sheets[scan["page"] - 1]
             layer = text_layer(words, scan["text"], view, unit, add_resource(page.Resources, "/Font", font), codes)

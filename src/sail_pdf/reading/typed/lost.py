@@ -16,6 +16,7 @@ from .words import TypedLines
 # Fonts of signs and formulas spell no language, and OCR reads them no better.
 SIGN_FONT = re.compile(r"math|sym|ding|icon|awesome|^(cm|lm|tx|px|eu|rtx|mt)(mi|sy|ex|bsy|f)|^ms[ab]m|^xy|extra", re.I)
 ENOUGH_GLYPHS, ENOUGH_SHAPES = 120, 20  # to tell by the letters alone that a font among sound ones is not
+RUNNING = 0.85  # of a font's glyphs follow one another in text, but not in formulas
 SAMPLES = 2  # words that are read for each lost sign
 MOST_SAMPLES = 24
 
@@ -23,24 +24,25 @@ MOST_SAMPLES = 24
 def in_lost_fonts(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
     """For each glyph, whether its font's map is missing or wrong as a whole."""
 
-    def text_of(some: np.ndarray) -> str:
-        ends = np.concatenate([some["text"][:600], some["text"][600:][-600:]])
-        return "".join([lettering.texts[number] for number in ends.tolist()])
+    def text_of(chosen: np.ndarray) -> str:
+        numbers = glyphs["text"][chosen].tolist()
+        return "".join([lettering.texts[number] for number in numbers[:600] + numbers[600:][-600:]])
 
-    is_lost, is_page_noise = np.zeros(len(glyphs), bool), is_noise(text_of(glyphs))
+    is_lost, doubtful = np.zeros(len(glyphs), bool), []
     for number, font in enumerate(lettering.fonts):
-        own = glyphs["font"] == number
-        if (own.sum() < 4 and not is_page_noise) or not own.any() or SIGN_FONT.search(font.name):
-            continue
-        text, shapes = text_of(glyphs[["text"]][own]), len(np.unique(glyphs["shape"][own]))
-        if is_page_noise:
-            is_lost[own] = (len(text) < ENOUGH_GLYPHS / 2 and not text.isascii()) or is_noise(text)
-        elif text.count(UNKNOWN) > len(text) / 2:
-            is_lost[own] = shapes >= 4
-        elif len(text) >= ENOUGH_GLYPHS and shapes >= ENOUGH_SHAPES and not font.is_mono:
-            is_lost[own] = is_noise(text)
-    # No one font may have letters enough to tell.
-    return is_lost if is_lost.any() or not is_page_noise else np.ones(len(glyphs), bool)
+        if (own := glyphs["font"] == number).any() and not SIGN_FONT.search(font.name):
+            text, shapes = text_of(own), len(np.unique(glyphs["shape"][own]))
+            is_running = (own[1:] & own[:-1]).sum() > RUNNING * own.sum() and not font.is_mono
+            if text.count(UNKNOWN) > len(text) / 2:
+                is_lost[own] = shapes >= 4
+            elif len(text) >= ENOUGH_GLYPHS and shapes >= ENOUGH_SHAPES and is_running:
+                is_lost[own] = is_noise(text)
+            else:
+                doubtful.append(own)
+    # Fonts with too little text to tell are judged by the page.
+    if doubtful and is_noise(text_of(~is_lost)):
+        is_lost |= np.any(doubtful, axis=0)
+    return is_lost
 
 
 def with_bullets(typed: TypedLines) -> TypedLines:
