@@ -14,6 +14,7 @@ from .drawing import Drawing, read_drawing
 from .forms import Note, read_notes
 from .structure import Structure
 from .text_layer import shown_text
+from .titles import Bookmark, read_bookmarks, tagged_headings
 
 MAX_PIXELS = 36e6  # a broadsheet at 300 dpi: 108 MB, whatever size the page claims
 MAX_SIDE = 16_000  # pixels; a till roll must stay within what OpenCV can warp and browsers show
@@ -95,6 +96,17 @@ class Page:
     def label(self) -> str | None:
         with pdfium_lock():
             return string("FPDF_GetPageLabel", address(self.page.pdf.raw), self.number - 1) or None
+
+    def bookmarks(self) -> list[Bookmark]:
+        with pdfium_lock():
+            if self.structure.bookmarks is None:
+                self.structure.bookmarks = read_bookmarks(address(self.page.pdf.raw))
+        return self.structure.bookmarks.get(self.number, [])
+
+    def tagged_headings(self) -> np.ndarray:
+        with pdfium_lock():
+            is_tagged = pdfium_c.FPDFCatalog_IsTagged(self.page.pdf)
+            return tagged_headings(self.handle, self.drawing) if is_tagged else np.zeros((0, 4))
 
     def stand_in_for(self) -> str | None:
         """Why the page is not the document, if it only asks for another viewer."""

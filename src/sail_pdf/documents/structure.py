@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from .fonts import Definition, without_subset
+from .titles import Bookmark
 
 
 class Structure:
@@ -15,6 +16,7 @@ class Structure:
         self.pdf: Any = None
         self.pages: list[Any] = []
         self.definitions: dict[object, Definition] = {}  # by object number
+        self.bookmarks: dict[int, list[Bookmark]] | None = None  # as PDFium reads them, kept here from page to page
         self.holds: dict[bytes, bool] = {}
 
     def may_hold(self, key: bytes) -> bool:

@@ -1,15 +1,24 @@
 """Lay out a page: lines of words in, blocks in reading order out."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+
+import numpy as np
 
 from .boxes import Box, merge, split_at_gutters
-from .direction import reading_order, runs_leftwards
+from .direction import runs_leftwards
+from .graphics import Graphics, Ruling
+from .insets import Inset, find_insets, table_block
 from .line_numbers import find_line_numbers
 from .ordering import order_boxes
 from .paragraphs import into_blocks
-from .scripts import RIGHT_TO_LEFT
-from .words import Block, Line, Word, half_turn, join_words, letters_in, upright_boxes
+from .sheet import Sheet
+from .tables.cells import Setting, build_table
+from .tables.judging import is_contents, is_open_table
+from .tables.phrases import phrases_of, with_signs_attached
+from .tables.ruled import Pool
+from .tables.unruled import find_runs
+from .words import BOLD, Block, Line, Word, half_turn, letters_in, upright_boxes, without_words
 
 SAME_DIRECTION = 12  # degrees; the lines of a curled page differ less
 
@@ -37,42 +46,57 @@ def runs_along(line: list[Word], direction: float) -> bool:
     return abs(half_turn(line[0].angle - direction)) <= SAME_DIRECTION
 
 
-@dataclass
-class Sheet:
-    """Words in one direction, with their boxes on the page turned that way. Right-to-left pages are mirrored."""
+def in_order(lines: list[list[Box]], insets: list[Inset], setting: Setting, sheet: Sheet) -> Iterator[Line | Block]:
+    """The lines in reading order, with the insets among them, and the tables that only this order reveals."""
+    stand_ins = [box for number, inset in enumerate(insets) for box in inset.stand_ins(number, setting.em)]
+    rows: list[list[Box]] = []
+    before: dict[int, list[Block]] = defaultdict(list)  # by row
+    waiting = dict(enumerate(insets))
+    for row in order_boxes(split_at_gutters(lines) + stand_ins):
+        rows += filter(None, [[box for box in row if box.words[0] >= 0]])
+        before[len(rows)] += [waiting.pop(-1 - box.words[0]).block for box in row if -1 - box.words[0] in waiting]
 
-    direction: float
-    is_mirrored: bool
-    words: list[Word] = field(default_factory=list)
-    boxes: list[Box] = field(default_factory=list)
-
-    def add(self, line: list[Word]) -> list[Box]:
-        boxes = upright_boxes(line, self.direction, len(self.words))
-        if self.is_mirrored:
-            boxes = [box._replace(left=-box.right, right=-box.left) for box in boxes]
-        self.words += line
-        self.boxes += boxes
-        return boxes[::-1] if self.is_mirrored else boxes
-
-    def line_of(self, row: list[Box]) -> Line:
-        words = [self.words[number] for box in row for number in box.words]
-        text = join_words(words)
-        if self.is_mirrored or RIGHT_TO_LEFT.search(text):
-            words = words[::-1] if self.is_mirrored else words
-            texts = [word.text for word in words]
-            leftwards = runs_leftwards(texts) or (self.is_mirrored and (len(row) > 1 or RIGHT_TO_LEFT.search(text)))
-            words = [words[index] for index in reading_order(texts, bool(leftwards))]
-            text = join_words(words)
-        return Line(words, text, merge(row))
+    words = ([setting.words[number] for box in row for number in box.words] for row in rows)
+    phrased = [with_signs_attached(phrases_of(own, setting.ruling, setting.em), setting.em) for own in words]
+    taken: set[int] = set()
+    for run in find_runs(phrased, setting.em):
+        own = phrased[run.start : run.stop]
+        if is_contents(own):
+            before[run.start].append(Block("contents", [sheet.line_of(rows[number]) for number in run]))
+        elif (table := build_table([box for row in own for box in row], setting)) and is_open_table(table, False):
+            before[run.start].append(table_block(table, sheet))
+        else:
+            continue
+        taken.update(run)
+    for number in range(len(rows) + 1):
+        yield from before[number]
+        if number < len(rows) and number not in taken:
+            yield sheet.line_of(rows[number])
 
 
-def arrange_along(lines: list[list[Word]], direction: float) -> list[Block]:
+def arrange_along(
+    lines: list[list[Word]], direction: float, graphics: Graphics, crosswise: list[list[Word]]
+) -> list[Block]:
+    """Those of the crosswise lines that lie in a table's cells are taken out of that list."""
+    if not lines:
+        return []
     sheet = Sheet(direction, runs_leftwards([word.text for line in lines for word in line]))
     placed = [sheet.add(line) for line in lines]
-    if numbers := find_line_numbers(placed):
-        taken = set(numbers)
-        placed = [kept for line in placed if (kept := [box for box in line if box not in taken])]
-    blocks = into_blocks([sheet.line_of(row) for row in order_boxes(split_at_gutters(placed))])
+    em = max(float(np.median([box.height for box in sheet.boxes])), 1e-3)
+    graphics = graphics.upright(direction, sheet.is_mirrored)
+    ruling = Ruling.of(graphics.rules, em)
+    phrases = [phrase for line in placed for phrase in phrases_of(line, ruling, em)] if any(map(len, graphics)) else []
+    turned = [merge(sheet.add(line)) for line in crosswise] if len(ruling.down) > 2 else []
+    setting = Setting(sheet.boxes, [bool(word.style & BOLD) for word in sheet.words], ruling, em)
+    insets = find_insets(Pool(phrases), Pool(turned), graphics, setting, sheet) if phrases else []
+    taken = {number for inset in insets for phrase in inset.phrases for number in phrase.words}
+    crosswise[:] = without_words(crosswise, {sheet.words[number] for number in taken} if turned else set())
+
+    def without(numbers: set[int]) -> list[list[Box]]:
+        return [kept for line in placed if (kept := [box for box in line if box.words[0] not in numbers])]
+
+    numbers = find_line_numbers(without(taken))
+    blocks = into_blocks(list(in_order(without(taken | {box.words[0] for box in numbers}), insets, setting, sheet)))
     return blocks + ([Block("margin", [sheet.line_of([number]) for number in numbers])] if numbers else [])
 
 
@@ -93,15 +117,17 @@ def insert_crosswise(blocks: list[Block], others: list[Block], skew: float) -> l
     return [block for index in range(len(blocks) + 1) for block in (*places[index], *blocks[index : index + 1])]
 
 
-def arrange(lines: list[list[Word]], direction: float, is_vertical: bool = False) -> list[Block]:
+def arrange(lines: list[list[Word]], direction: float, is_vertical: bool, graphics: Graphics) -> list[Block]:
     """Each line has its words as they are seen from left to right. Vertical lines are taken from right to left."""
-    blocks = arrange_along([line for line in lines if runs_along(line, direction)], direction)
     rest = [line for line in lines if not runs_along(line, direction)]
+    blocks = arrange_along([line for line in lines if runs_along(line, direction)], direction, graphics, rest)
     while rest:
         own = main_direction(rest)
         along = [line for line in rest if runs_along(line, own)]
         # Labels and stamps are placed as the main text sees them, but a text in its own right has its own top.
         is_text = letters_in(along) > 0.15 * letters_in(lines) and sum(len(line) > 4 for line in along) > 1
-        blocks = insert_crosswise(blocks, arrange_along(along, own), own if is_text else direction - 90 * is_vertical)
+        blocks = insert_crosswise(
+            blocks, arrange_along(along, own, graphics, []), own if is_text else direction - 90 * is_vertical
+        )
         rest = [line for line in rest if not runs_along(line, own)]
     return blocks

@@ -46,3 +46,15 @@ def shared_sides(some: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def around(boxes: np.ndarray) -> np.ndarray:
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+
+
+def merged(boxes: np.ndarray, reach: float = 0) -> np.ndarray:
+    """A box around each group of boxes that come this near each other."""
+    if len(boxes) > 2_000:  # a picture in countless strips or dots
+        return around(boxes)[None]
+    while len(boxes) > 1:
+        groups = groups_of(len(boxes), *overlapping(boxes + reach * np.array([-1, -1, 1, 1]), boxes))
+        if len(firsts := np.unique(groups)) == len(boxes):
+            break
+        boxes = np.array([around(boxes[groups == first]) for first in firsts])
+    return boxes

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from .scripts import CJK
+
 
 def clean_text(text: str) -> str:
     """Plain letters and line ends, with words that were split at a line end rejoined."""
@@ -12,6 +14,8 @@ def clean_text(text: str) -> str:
         # "Anglo-Saxon" keeps its hyphen.
         return rest + "\n" if rest[0].islower() or (before + rest[:2]).isupper() else split[0]
 
+    if text.isascii() and text.isprintable():
+        return text.strip()
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = re.sub("[\ufffe\x02]\n?|\xad\n", "-\n", text)  # PDFium's marks for a hyphen that ends a line
     text = re.sub("[\x00-\x08\x0b-\x1f\xad]", "", text)
@@ -23,3 +27,10 @@ def clean_text(text: str) -> str:
 def unspaced(first: str, second: str, page_text: str) -> bool:
     """Whether one word follows the other without a space, as in Chinese and Japanese."""
     return first + second in page_text and f"{first} {second}" not in page_text
+
+
+def reflowed(text: str) -> str:
+    """Clean text on one line. Chinese and Japanese lines, and a name's two halves, join without a space."""
+    if "\n" in (text := clean_text(text)):
+        text = re.sub(rf"(?<={CJK.pattern})\n(?={CJK.pattern})|(?<=\w[-–/])\n", "", text).replace("\n", " ")
+    return text

@@ -59,7 +59,8 @@ class Block:
     kind: str
     lines: list[Line]
     cells: list[Cell] | None = None
-    level: int | None = None
+    size: float | None = None  # of a paragraph's type
+    style: int = 0
 
 
 def half_turn(angle: Angle) -> Angle:

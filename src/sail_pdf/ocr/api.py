@@ -21,8 +21,8 @@ from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.storage import absolute, is_url
 from sail_pdf.core.workers import task_of
 from sail_pdf.documents.opening import inspect_file
+from sail_pdf.export.folders import Exports
 from sail_pdf.export.names import mirrored_names
-from sail_pdf.export.text import write_texts
 from sail_pdf.pages.writer import open_writer
 from sail_pdf.reading.page import OCR_MODES, read_listed_page
 from sail_pdf.reading.readers import ReadPage, choose_reader
@@ -76,6 +76,8 @@ def write_pages(
     prune: bool = False,
     truth: Location | None = None,
     text: Location | None = None,
+    markdown: Location | None = None,
+    tables: Location | None = None,
     page_seconds: float = PAGE_SECONDS,
     workers: int | None = None,
     remote: str | None = None,
@@ -88,7 +90,8 @@ def write_pages(
     given, reporter = as_list(inputs), Reporter(progress)
     if not given:
         raise UsageError("give at least one input")
-    truth_folder, text_folder = export_folders(absolute(out), truth, text)
+    truth_folder = local_folder("truth", truth)
+    folders = export_folders(absolute(out), truth_folder, text=text, markdown=markdown, tables=tables)
     chosen, modules = choose_reader(reader)
     inspecting = task_of(inspect_file, documents.limits, modules, passwords=documents.passwords, with_hash=True)
     settings = {"ocr": ocr, "reader": chosen, "passwords": documents.passwords, "layout": not no_layout}
@@ -98,23 +101,32 @@ def write_pages(
     with plain_errors():
         files = list_pdfs(given, reporter.say, as_list(exclude))
         paths = [file.path for file in files]
-        names = mirrored_names(paths, given) if text_folder or truth_folder else {}
+        names = mirrored_names(paths, given) if folders or truth_folder else {}
         transcriptions = load_truth(truth_folder, names) if truth_folder else None
         with open_engine(engine_choice) as engine, open_writer(absolute(out)) as table:
+            gone = gone_from(given, table.known_paths() - set(paths), reporter.say) if prune else set()
+            exports = Exports(
+                table,
+                folders,
+                mirrored_names([*paths, *gone], given) | names if gone and folders else names,
+                reporter.say,
+            )
+            if folders:
+                exports.claim()
             since = table.begin_redo((list(map(absolute, given)), ocr, chosen.name, no_layout)) if redo else ""
             update = Update(engine, table, inspecting, reading, reporter, standard, since)
             update.run(files)
             if redo:
                 table.end_redo()
-            gone = gone_from(given, table.known_paths() - set(paths), reporter.say) if prune else set()
+            if folders:
+                exports.prune(gone)
+                exports.write(paths)
             table.remove(gone)
             table.merge_small_parts()
 
             with (stored := table.stored()).in_use():
-                rows = stored.frame(engine, [*REPORTED_COLUMNS, *(["text"] if names else [])])
-                pages = engine.view("pages", rows.join(engine.table("files"), "path", "left_semi"))
-                if text_folder:
-                    write_texts(pages, text_folder, names, reporter.say)
+                rows = stored.frame(engine, [*REPORTED_COLUMNS, *(["text"] if transcriptions else [])])
+                engine.view("pages", rows.join(engine.table("files"), "path", "left_semi"))
                 scores = score(engine, transcriptions) if transcriptions else None
                 counts, errors, outdated = totals(engine, standard)
     if outdated:
@@ -122,18 +134,22 @@ def write_pages(
     return PagesSummary(len(files), update.pages_read, len(gone), counts, errors, scores, reporter.notices, outdated)
 
 
-def export_folders(out: str, truth: Location | None, text: Location | None) -> tuple[Path | None, Path | None]:
-    def local(flag: str, folder: Location | None) -> Path | None:
-        if folder is not None and (not str(folder) or is_url(str(folder))):
-            raise UsageError(f"{flag} must be a local folder")
-        return None if folder is None else Path(absolute(folder))
+def local_folder(flag: str, folder: Location | None) -> Path | None:
+    if folder is not None and (not str(folder) or is_url(str(folder))):
+        raise UsageError(f"--{flag} must be a local folder")
+    return None if folder is None else Path(absolute(folder))
 
-    truth_folder, text_folder = local("--truth", truth), local("--text", text)
-    if text_folder and text_folder == truth_folder:
+
+def export_folders(out: str, truth: Path | None, **given: Location | None) -> dict[str, Path]:
+    folders = {flag: path for flag, folder in given.items() if (path := local_folder(flag, folder))}
+    if truth and folders.get("text") == truth:
         raise UsageError("--text would overwrite the transcriptions in --truth")
-    if text_folder and text_folder.is_relative_to(out):
-        raise UsageError("--text must lie outside --out, which holds nothing but the table")
-    return truth_folder, text_folder
+    for flag, folder in folders.items():
+        if folder.is_relative_to(out):
+            raise UsageError(f"--{flag} must lie outside --out, which holds nothing but the table")
+        if folder.is_file():
+            raise UsageError(f"--{flag} must be a folder, and {folder} is a file")
+    return folders
 
 
 def totals(engine: Engine, standard: Standard) -> tuple[list[Count], list[PageError], int]:

@@ -61,6 +61,8 @@ def main() -> None:
     parser.add_argument("--prune", action="store_true", help="remove the rows of files gone from beneath the inputs")
     parser.add_argument("--truth", metavar="FOLDER", help="score against one .txt per PDF")
     parser.add_argument("--text", metavar="FOLDER", help="also write one .txt per PDF")
+    parser.add_argument("--markdown", metavar="FOLDER", help="also write one .md per PDF")
+    parser.add_argument("--tables", metavar="FOLDER", help="also write one .csv per table")
     add_engine_arguments(parser)
     options = parser.parse_intermixed_args()
     if options.inputs and not options.out:

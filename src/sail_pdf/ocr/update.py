@@ -15,6 +15,7 @@ from sail_pdf.pages.schema import UNFINISHED
 from sail_pdf.pages.writer import PagesWriter
 
 from .contents import Copies, Inspected, by_content, reuse_rows, rows_for
+from .settling import with_documents_settled
 from .standard import JUDGED_COLUMNS, Standard
 from .udfs import INSPECTED, READ, SPAN, deal, inspect_files, read_pages
 
@@ -146,7 +147,7 @@ class Update:
 
         self.pages_planned = self.pages_read + sum(map(len, missing.values()))
         for rows in self.engine.stream(remaining, READ) if any(missing.values()) else ():
-            numbers, owners = [], []
+            numbers, owners, finished = [], [], []
             for number, row in enumerate(rows.select(["path", "page", "error", "fault"]).to_pylist()):
                 content, page = content_of[row["path"]], row["page"]
                 if page not in missing[content]:
@@ -156,13 +157,15 @@ class Update:
                     changed.add(content)
                     continue
                 self.pages_read += 1
+                finished += [] if missing[content] or content in changed else copies[content]
                 for file in copies[content]:
                     if row["fault"] and self.has_text(file, page):
                         self.reporter.say(f"Kept the old rows of {file.path}: {row['error']}")
                     else:
                         numbers.append(number)
                         owners.append(file)
-            self.table.add(rows_for(owners, rows.take(pa.array(numbers, pa.int64()))))
+            new = rows_for(owners, rows.take(pa.array(numbers, pa.int64())))
+            self.table.add(with_documents_settled(new, finished, self.table))
             self.reporter.count("pages", self.pages_read, round(self.pages_planned / self.share_planned))
         return [file for content in changed for file in copies[content]]
 

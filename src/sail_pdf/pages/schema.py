@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from sail_pdf.core.errors import Error
 from sail_pdf.core.storage import read_whole
+from sail_pdf.layout.roles.blocks import StoredBlock
 
 FORMAT_VERSION = 2
 MARKER = "_pages.json"
@@ -24,6 +25,7 @@ CELL = pa.struct(
 )
 BLOCK = pa.struct(
     [("kind", pa.string()), ("level", pa.int32()), ("text", pa.string()), *BOX, ("cells", pa.list_(CELL))]
+    + [("size", pa.float64()), ("style", pa.string())]
 )
 DOCUMENT = pa.struct(
     {
@@ -110,3 +112,11 @@ def in_current_format(rows: pa.Table) -> pa.Table:
         rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type) for field in TABLE
     ]
     return pa.table(columns, schema=TABLE)
+
+
+def stored_blocks(blocks: list[dict[str, Any]] | None) -> list[StoredBlock]:
+    """A row's `blocks`, as Arrow gives them to Python."""
+    return [
+        StoredBlock(**block | {"cells": block["cells"] and [tuple(cell.values()) for cell in block["cells"]]})
+        for block in blocks or ()
+    ]

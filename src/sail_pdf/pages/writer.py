@@ -5,9 +5,11 @@ import json
 import posixpath
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -107,9 +109,31 @@ class PagesWriter:
                 yield self.read(part).filter(pc.field("sha256").isin(list(sha256s)))
 
     def rows_of(self, paths: set[str], columns: list[str]) -> pa.Table:
-        found = [self.read(part, columns) for part, held in self.paths.items() if held & paths]
-        rows = pa.concat_tables([TABLE.empty_table().select(columns), *found])
-        return rows.filter(pc.field("path").isin(pa.array(paths, pa.string())))
+        wanted = pa.array(paths, pa.string())
+        found = (self.read(part, columns) for part, held in self.paths.items() if held & paths)
+        return pa.concat_tables(
+            [TABLE.empty_table().select(columns), *(rows.filter(pc.is_in(rows["path"], wanted)) for rows in found)]
+        )
+
+    def documents(self, paths: set[str], columns: list[str]) -> Iterator[tuple[str, pa.Table]]:
+        """Each file's rows in order. Every part is read once, and only files that go on in a later part are held."""
+        last_parts = {path: part for part in sorted(self.paths) for path in self.paths[part] & paths}
+        held: dict[str, list[pa.Table]] = defaultdict(list)
+        for part in (part for part in sorted(self.paths) if self.paths[part] & paths):
+            rows, start = self.read(part, columns).sort_by("path"), 0
+            for path, run in groupby(rows["path"].to_pylist()):
+                count = len(list(run))
+                if path in paths:
+                    held[path].append(rows.take(pa.arange(start, start + count)))
+                    if last_parts[path] == part:
+                        yield path, pa.concat_tables(held.pop(path)).sort_by("page")
+                start += count
+
+    def latest_rows(self, paths: set[str]) -> pa.Table:
+        """Of some files, the stored rows and then those that wait to be saved."""
+        is_wanted = pa.array(paths, pa.string())
+        unsaved = (rows.filter(pc.is_in(rows["path"], is_wanted)) for rows in self.unsaved)
+        return pa.concat_tables([self.rows_of(paths, TABLE.names), *unsaved])
 
     @contextmanager
     def writing(self) -> Iterator[None]:

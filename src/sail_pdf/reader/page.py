@@ -6,17 +6,19 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.page import arrange
-from sail_pdf.layout.words import Word, half_turn, join_words, score_of
+from sail_pdf.layout.words import BOLD, Word, corners_of, flat, half_turn, join_words, score_of
 
 from .finding import Strip, find_strips
+from .graphics import find_graphics
 from .ink import cut
 from .models import Models, shared_models
 from .picture import Picture, Render, take_picture
 from .reading import Reading, read_again_if_unsure, read_line
 from .turning import QUARTER, aligned, find_direction, lines_along, mean_score, runs_across, unstack
 from .vertical import is_vertical, read_vertically
-from .words import ReadWord, split_words
+from .words import ReadWord, are_bold, split_words
 
 # Lines that score less are kept out of the layout, and come last.
 LEGIBLE = 0.5
@@ -52,6 +54,7 @@ class Scan(NamedTuple):
     rotation: int
     highest_score: float
     picture: Picture
+    graphics: Graphics
 
 
 class FirstReading(NamedTuple):
@@ -113,14 +116,16 @@ def find_words(render: Render) -> Scan:
     elif mean_score(along) > UNREAD_PAGE:
         along = [read_again_if_unsure(models, reading) for reading in along]
     shape = picture.grey.shape[::-1] if turns % 2 else picture.grey.shape
+    read = [(words, reading.cutting.strip.angle) for reading in along + across if (words := split_words(reading))]
     lines = [
-        [placed(word, shape, turns, reading.cutting.strip.angle) for word in words]
-        for reading in along + across
-        if (words := split_words(reading))
+        [placed(word, shape, turns, angle)._replace(style=BOLD * bold) for word, bold in zip(words, bolds, strict=True)]
+        for (words, angle), bolds in zip(read, are_bold([words for words, _ in read]), strict=True)
     ]
     legible, illegible = ([line for line in lines if (line_score(line) >= LEGIBLE) == kind] for kind in (True, False))
     direction = half_turn(math.degrees(direction) - 90 * turns)
-    return Scan(legible, illegible, direction, vertical, rotation, highest_score(mean_score(along)), picture)
+    em = float(np.median([word.height for word in flat(legible)] or [0]))
+    graphics = find_graphics(picture.grey, corners_of(flat(legible)), em) if len(legible) > 1 else Graphics()
+    return Scan(legible, illegible, direction, vertical, rotation, highest_score(mean_score(along)), picture, graphics)
 
 
 def line_score(words: list[Word]) -> float:
@@ -139,7 +144,11 @@ def read_page(render: Render) -> tuple[list[Line], int]:
     `render(pixels)` gives the page as an RGB array of about so many pixels.
     """
     scan = find_words(render)
-    rows = [line.words for block in arrange(scan.lines, scan.direction, scan.is_vertical) for line in block.lines]
+    rows = [
+        line.words
+        for block in arrange(scan.lines, scan.direction, scan.is_vertical, scan.graphics)
+        for line in block.lines
+    ]
     return [
         {
             "text": join_words(row),

@@ -5,8 +5,10 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from sail_pdf.layout.typeface import ink_per_em
 from sail_pdf.layout.words import CELL_GAP
 
 from .finding import Strip
@@ -17,6 +19,8 @@ from .reading import LETTER_REACH, Reading
 WORD_GAP = 0.6
 # Dirt beside a line reads as some sign, so a word of one sign that scores less is left out.
 SINGLE_SIGN = 0.5
+# Bold type has strokes so many times as thick as most of its page.
+BOLD_STROKE = 1.22
 # The dots that lead the eye across a table of contents or a price list. An ellipsis has fewer.
 LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
 
@@ -25,6 +29,7 @@ class ReadWord(NamedTuple):
     text: str
     score: float
     place: Strip
+    stroke: float  # how thick its letters' strokes are, in ems
 
 
 def find_space(runs: list[list[int]], before: float, after: float, height: int) -> tuple[float, float]:
@@ -68,17 +73,45 @@ def without_rules(reading: Reading) -> str:
     return "".join(characters)
 
 
+def stroke_measures(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+    """The ink and the length of its outline, each added up to each column. Shades make them finer than a pixel."""
+    cutting = reading.cutting
+    rows = slice(max(0, cutting.top - 1), cutting.bottom + 1)
+    grey = cutting.grey[rows].astype(np.float32)
+    ink = (np.median(grey[~cutting.ink[rows]]) if not cutting.ink[rows].all() else 255) - grey
+    ink = (ink / max(ink.max(), 1) - 0.15).clip(0) * cv2.dilate(
+        cutting.ink[rows].view(np.uint8), np.ones((3, 3), np.uint8)
+    )
+    return np.cumsum(ink.sum(axis=0)), np.cumsum(np.abs(np.diff(ink, axis=1, prepend=0)).sum(axis=0))
+
+
 def split_words(reading: Reading) -> list[ReadWord]:
     text = without_rules(reading)
     if not text.strip() or (len(text.strip()) == 1 and is_speck(reading.cutting)):
         return []
     words, scores = [], reading.scores * reading.completeness
-    reach = LETTER_REACH * reading.cutting.height
+    reach, em = LETTER_REACH * reading.cutting.height, reading.cutting.height / ink_per_em(text)
+    ink, outline = stroke_measures(reading)
     for (start, (_, left)), (end, (right, _)) in pairwise(sorted(find_breaks(reading, text).items())):
         word = text[start:end].rstrip()
         first, last = reading.columns[start], reading.columns[start + len(word) - 1]
         # The ink gives the exact edges, unless it includes a stain or misses a faint letter.
         left, right = min(max(left, first - reach), first + reach / 2), max(min(right, last + reach), last - reach / 2)
         place = reading.cutting.part(float(left), float(max(right, left + 1)))
-        words.append(ReadWord(word, float(scores[start : start + len(word)].mean()), place))
+        a, b = (min(max(round(side), 0), len(ink) - 1) for side in (left - 1, right + 1))
+        stroke = float(2 * (ink[b] - ink[a]) / max(outline[b] - outline[a], 1) / em)
+        words.append(ReadWord(word, float(scores[start : start + len(word)].mean()), place, stroke))
     return [word for word in words if len(word.text) > 1 or word.score >= SINGLE_SIGN]
+
+
+def are_bold(lines: list[list[ReadWord]]) -> list[list[bool]]:
+    """A short word tells too little, and follows its line."""
+    usual = median([word.stroke for line in lines for word in line if len(word.text) > 2] or [np.inf])
+    found = []
+    for line in lines:
+        mean = np.average([word.stroke for word in line], weights=[len(word.text) for word in line]) / usual
+        is_even = all(word.stroke > (BOLD_STROKE - 0.15) * usual for word in line if len(word.text) > 3)
+        found.append(
+            [bool(mean > BOLD_STROKE and is_even) or word.stroke > (BOLD_STROKE + 0.15) * usual for word in line]
+        )
+    return found

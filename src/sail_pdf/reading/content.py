@@ -6,12 +6,13 @@ import numpy as np
 
 from sail_pdf.documents.page import Page
 from sail_pdf.documents.visibility import read_typed
-from sail_pdf.layout.pairs import around
+from sail_pdf.layout.graphics import NOTHING, Graphics
+from sail_pdf.layout.pairs import around, merged
 from sail_pdf.layout.scripts import BEYOND_OCR
 from sail_pdf.layout.words import Word, clear_of, corners_of, flat, letters_in, score_of
 
 from .hidden import is_poor, lying_on, plain
-from .pictures import find_pictures, glance_at, merged, shows_writing
+from .pictures import find_pictures, glance_at, shows_writing
 from .readers import Reader
 from .scanning import Scanned, read_places, scan_part
 from .typed.fields import with_values
@@ -27,9 +28,10 @@ class Content:
     lines: list[list[Word]]
     is_vertical: bool
     scans: list[Scanned] = field(default_factory=list)  # their lines are among the others
+    beneath_layers: list[Graphics] = field(default_factory=list)
     lacks_ocr: bool = False
     has_unchecked_layer: bool = False
-    has_pictures: bool = False
+    pictures: np.ndarray = field(default_factory=lambda: NOTHING)
 
 
 def gather(page: Page, reader: Reader | None, checks_layer: bool = True) -> Content:
@@ -69,7 +71,7 @@ def add_pictures(content: Content, page: Page, pictures: Pictures, reader: Reade
     typed, layer, doubted = list(content.lines), pictures.layer, []
     unread = [around(pictures.lost_glyphs) + np.array([-4, -4, 4, 4])] if len(pictures.lost_glyphs) else []
     values = np.array([note.box for note in page.notes if note.values]).reshape(-1, 4)
-    content.has_pictures = len(pictures.boxes) > 0
+    content.pictures = pictures.boxes
     for box in pictures.boxes:
         glance = glance_at(page, box)
         own = lying_on(glance, layer)
@@ -82,6 +84,7 @@ def add_pictures(content: Content, page: Page, pictures: Pictures, reader: Reade
             doubted += own
         else:
             content.lines += own
+            content.beneath_layers += [glance.graphics(own)] if own else []
             content.has_unchecked_layer |= bool(own) and not (reader and checks_layer)
     if reader is None:
         content.lines += doubted

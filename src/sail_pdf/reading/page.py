@@ -5,10 +5,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from statistics import fmean
 
+import numpy as np
+
 from sail_pdf.core.errors import Error
 from sail_pdf.documents.opening import Row, failure_of, failures_as_rows, open_inspected
 from sail_pdf.documents.page import Page
+from sail_pdf.documents.paths import read_graphics
 from sail_pdf.layout.boxes import Box, merge
+from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.page import arrange, main_direction
 from sail_pdf.layout.paragraphs import into_blocks
 from sail_pdf.layout.text import clean_text
@@ -54,7 +58,7 @@ def read_page(page: Page, ocr: str, reader: Reader, checks_layer: bool = True) -
         if content.lines:
             return judged(page, content, reader)
         if is_plain_white(page):
-            return replace(reading_of([], page.width, page.height), status="blank", rotation=0)
+            return replace(reading_of([], page, 0), status="blank")
     if ocr == "never":
         return PageReading("skipped", page.width, page.height)
     return read_scan(page, scan_page(page, reader), reader)
@@ -84,24 +88,34 @@ def room_in(lines: list[list[Word]]) -> float:
     return sum(2 * word.length / word.height for word in flat(lines))
 
 
+def graphics_of(page: Page, content: Content) -> Graphics:
+    """A picture that fills most of the page is its ground."""
+    is_small = (content.pictures[:, 2:] - content.pictures[:, :2]).prod(axis=1) < 0.5 * page.width * page.height
+    found = [
+        read_graphics(page.drawing)._replace(pictures=content.pictures[is_small]),
+        *(own.graphics for own in content.scans),
+        *content.beneath_layers,
+    ]
+    return Graphics(*map(np.concatenate, zip(*found, strict=True)))
+
+
 def judged(page: Page, content: Content, reader: Reader) -> PageReading:
     """A page that has text of its own."""
     letters, main = letters_in(content.lines), max(content.scans, key=lambda own: letters_in(own.lines), default=None)
     direction, is_vertical = main_direction(content.lines), content.is_vertical
     if main and 2 * letters_in(main.lines) > letters:
         direction, is_vertical = main.direction, main.is_vertical
-    blocks = arrange(content.lines, direction, is_vertical)
+    blocks = arrange(content.lines, direction, is_vertical, graphics_of(page, content))
     confidence = confidence_of(blocks, main.highest_score if main and main.lines else 1)
     reading = replace(
-        reading_of(blocks, page.width, page.height),
+        reading_of(blocks, page, 90 * (is_vertical - round(direction / 90)) % 360),
         source="text" if confidence is None else "ocr",
         confidence=confidence,
-        rotation=90 * (is_vertical - round(direction / 90)) % 360,
         reader=reader.name if content.scans or confidence else None,
     )
     if content.has_unchecked_layer:
         reading = replace(reading, revision=LAYER_UNCHECKED)
-    may_be_stamp = content.has_pictures and letters <= STAMP_LENGTH and page.room_for_letters() > 3 * letters
+    may_be_stamp = len(content.pictures) and letters <= STAMP_LENGTH and page.room_for_letters() > 3 * letters
     if may_be_stamp and confidence is None and page.has_broken_image():
         return replace(reading, status="error", error=BROKEN_IMAGE)
     if content.lacks_ocr:
@@ -113,15 +127,15 @@ def judged(page: Page, content: Content, reader: Reader) -> PageReading:
 def read_scan(page: Page, scanned: Scanned, reader: Reader) -> PageReading:
     """A page of which OCR has read all."""
     if scanned.as_given is None:
-        blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical)
+        blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical, scanned.graphics)
         confidence = confidence_of(blocks, scanned.highest_score)
     else:
         nowhere = [Box(0, 0, 1, 1, "")]
         boxes = [merge(upright_boxes(words, scanned.direction) or nowhere) for words in scanned.lines]
         blocks = into_blocks(list(map(Line, scanned.lines, (text for text, _ in scanned.as_given), boxes)))
         confidence = fmean(score for _, score in scanned.as_given) if blocks else None
-    reading = reading_of(blocks, page.width, page.height)
-    reading = replace(reading, source="ocr", confidence=confidence, rotation=scanned.rotation, reader=reader.name)
+    reading = reading_of(blocks, page, scanned.rotation)
+    reading = replace(reading, source="ocr", confidence=confidence, reader=reader.name)
     if blocks:
         return reading
     if page.has_broken_image():

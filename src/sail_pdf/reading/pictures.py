@@ -7,7 +7,9 @@ import numpy as np
 
 from sail_pdf.documents.drawing import IMAGE, PATH, RECTANGLE_POINTS
 from sail_pdf.documents.page import Page
-from sail_pdf.layout.pairs import around, groups_of, overlapping
+from sail_pdf.layout.graphics import Graphics
+from sail_pdf.layout.pairs import around, merged
+from sail_pdf.layout.words import Word, corners_of, flat
 
 GLANCE_PIXELS = 2e6  # enough to count letters on A4
 FEWEST_LETTERS = 5  # fewer marks in a row are dirt
@@ -30,17 +32,13 @@ class Glance(NamedTuple):
     def in_pixels(self, boxes: np.ndarray) -> np.ndarray:
         return (boxes * self.scale - np.tile(np.floor(self.box[:2] * self.scale), 2)).round().astype(int)
 
+    def graphics(self, lines: list[list[Word]]) -> Graphics:
+        """What a scan shows besides these words."""
+        from sail_pdf.reader.graphics import find_graphics  # OpenCV is slow to import
 
-def merged(boxes: np.ndarray) -> np.ndarray:
-    """A box around each group of boxes that touch."""
-    if len(boxes) > 2_000:  # a picture in countless strips or dots
-        return around(boxes)[None]
-    while len(boxes) > 1:
-        groups = groups_of(len(boxes), *overlapping(boxes + np.array([-NEAR, -NEAR, NEAR, NEAR]), boxes))
-        if len(firsts := np.unique(groups)) == len(boxes):
-            break
-        boxes = np.array([around(boxes[groups == first]) for first in firsts])
-    return boxes
+        em = float(np.median([word.height for word in flat(lines)])) * self.scale
+        found = find_graphics(self.grey, self.in_pixels(corners_of(flat(lines))), em)
+        return found.moved(self.box[:2], 1 / self.scale)
 
 
 def outlines(page: Page) -> np.ndarray:
@@ -60,7 +58,7 @@ def find_pictures(page: Page) -> np.ndarray:
     stamps = np.array([note.box for note in page.notes if note.is_stamp]).reshape(-1, 4)
     boxes = np.concatenate([page.drawing.painted_boxes(page.drawing.of_kind(IMAGE)), outlines(page), stamps])
     boxes = boxes.clip(0, [page.width, page.height] * 2)
-    boxes = merged(boxes[(boxes[:, 2:] > boxes[:, :2]).all(axis=1)])
+    boxes = merged(boxes[(boxes[:, 2:] > boxes[:, :2]).all(axis=1)], NEAR)
     sides = boxes[:, 2:] - boxes[:, :2]
     boxes = boxes[(sides.min(axis=1) >= SMALLEST_SIDE) & (sides.prod(axis=1) >= SMALLEST_AREA)]
     return boxes if len(boxes) <= MOST_PARTS else around(boxes)[None]

@@ -1,13 +1,18 @@
 """What reading a page yields."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sail_pdf.documents.page import Page
 from sail_pdf.layout import words as laid_out
-from sail_pdf.layout.pairs import around
+from sail_pdf.layout.pairs import around, overlapping
+from sail_pdf.layout.roles.blocks import MARKED, SCANNED, STYLES, StoredBlock, StoredPage
+from sail_pdf.layout.roles.document import with_roles
 from sail_pdf.layout.text import clean_text
+from sail_pdf.layout.wording import title_key
 
 # Values of `revision`. The last two go up when pages are read better, so that --refresh finds the older rows.
 STORED_TEXT, LAYER_UNCHECKED, REVISION = 1, 2, 3
@@ -27,17 +32,6 @@ class Word(NamedTuple):
         return self._replace(x=self.x * zoom, y=self.y * zoom, width=self.width * zoom, height=self.height * zoom)
 
 
-class Block(NamedTuple):
-    kind: str
-    level: int | None
-    text: str
-    x: float
-    y: float
-    width: float
-    height: float
-    cells: list[laid_out.Cell] | None
-
-
 @dataclass(frozen=True)
 class PageReading:
     """The columns of the pages table that depend on the page alone."""
@@ -53,13 +47,15 @@ class PageReading:
     rotation: int | None = None
     words: list[Word] | None = None
     reader: str | None = None
-    blocks: list[Block] | None = None
+    blocks: list[StoredBlock] | None = None
     revision: int = REVISION
 
     def as_row(self) -> dict[str, Any]:
         """With plain tuples, which cross to a process that lacks our types."""
         words = None if self.words is None else list(map(tuple, self.words))
-        blocks = self.blocks and [(*block[:-1], block.cells and list(map(tuple, block.cells))) for block in self.blocks]
+        blocks = self.blocks and [
+            tuple(own._replace(cells=own.cells and list(map(tuple, own.cells)))) for own in self.blocks
+        ]
         return vars(self) | {"words": words, "blocks": blocks}
 
 
@@ -68,7 +64,42 @@ def revision_wanted(ocr: str, layout: bool) -> int:
     return STORED_TEXT if not layout else LAYER_UNCHECKED if ocr == "never" else REVISION
 
 
-def reading_of(blocks: list[laid_out.Block], width: float, height: float) -> PageReading:
+def text_of(block: laid_out.Block) -> str:
+    """Code keeps its indents."""
+    if block.style & laid_out.MONO and all(line.words for line in block.lines):
+        left, letter = min(line.box.left for line in block.lines), 0.6 * (block.size or 1)
+        return "\n".join(
+            " " * min(round((line.box.left - left) / letter), 80) + clean_text(line.text) for line in block.lines
+        )
+    return joined_text([block])
+
+
+def joined_text(blocks: list[laid_out.Block]) -> str:
+    """A word is rejoined across paragraphs, which a column's end may part, but not across the rows of a table."""
+    runs = groupby(blocks, lambda block: block.kind == "table")
+    texts = ((is_table, "\n".join(line.text for block in run for line in block.lines)) for is_table, run in runs)
+    return "\n".join(text if is_table else clean_text(text) for is_table, text in texts)
+
+
+def style_of(block: laid_out.Block, is_marked: bool) -> str | None:
+    words = [word for line in block.lines for word in line.words]
+    names = [name for name, flag in STYLES.items() if block.style & flag]
+    names += [SCANNED] if words and words[0].score is not None and words[-1].score is not None else []
+    names += [MARKED] if is_marked else []
+    return " ".join(names) if block.size else None
+
+
+def is_within(words: np.ndarray, boxes: np.ndarray) -> bool:
+    """Whether most words lie in one of the boxes."""
+    if not len(boxes) or not len(words):
+        return False
+    return len(np.unique(overlapping(np.tile((words[:, :2] + words[:, 2:]) / 2, 2), boxes)[0])) > 0.7 * len(words)
+
+
+def reading_of(blocks: list[laid_out.Block], page: Page, rotation: int) -> PageReading:
+    """The blocks' roles are those that the page alone suggests."""
+    width, height, titles = page.width, page.height, {title_key(own.title) for own in page.bookmarks()} - {""}
+    tagged = page.tagged_headings()
     lines = [line for block in blocks for line in block.lines]
     words = [word for line in lines for word in line.words]
     corners = laid_out.corners_of(words).clip(0, [width, height] * 2)
@@ -80,14 +111,20 @@ def reading_of(blocks: list[laid_out.Block], width: float, height: float) -> Pag
     for block in blocks:
         end = start + sum(len(line.words) for line in block.lines)
         left, top, right, bottom = around(corners[start:end]).round(2).tolist() if end > start else (0, 0, 0, 0)
-        text, start = clean_text("\n".join(line.text for line in block.lines)), end
-        rows.append(Block(block.kind, block.level, text, left, top, right - left, bottom - top, block.cells))
+        text = text_of(block)
+        is_marked = bool(titles and len(text) < 300 and title_key(text) in titles) or is_within(
+            corners[start:end], tagged
+        )
+        box, start = (left, top, round(right - left, 2), round(bottom - top, 2)), end
+        size = round(block.size, 2) or 0.01 if block.size else None
+        rows.append(StoredBlock(block.kind, None, text, *box, block.cells, size, style_of(block, is_marked)))
     return PageReading(
         "ok",
         width,
         height,
+        rotation=rotation,
         lines=len(lines),
-        text=clean_text("\n".join(line.text for line in lines)),
+        text=joined_text(blocks),
         words=list(map(Word, texts, numbers, scores, *boxes, angles)),
-        blocks=rows,
+        blocks=with_roles([StoredPage(page.number, width, height, rotation, rows)])[0],
     )

@@ -9,6 +9,7 @@ from sail_pdf.core.child import clock
 from sail_pdf.core.errors import Error
 from sail_pdf.core.limits import DOCUMENT, OCR
 from sail_pdf.documents.page import Page
+from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.words import Word, flat
 
 from .readers import TUNED, Reader, Render, load_reader
@@ -25,6 +26,7 @@ class Scanned(NamedTuple):
     is_vertical: bool
     rotation: int
     highest_score: float = 1.0
+    graphics: Graphics = Graphics()
     as_given: list[tuple[str, float]] | None = None  # each line's text and score, from a reader that orders them itself
 
 
@@ -53,7 +55,15 @@ def scan_tuned(render: Render, box: np.ndarray) -> Scanned:
     lines, illegible = ([list(map(moved, line)) for line in some] for some in (found.lines, found.illegible))
     if found.highest_score < MIN_SCORE:
         lines, illegible = [], lines + illegible
-    return Scanned(lines, illegible, found.direction, found.is_vertical, found.rotation, found.highest_score)
+    return Scanned(
+        lines,
+        illegible,
+        found.direction,
+        found.is_vertical,
+        found.rotation,
+        found.highest_score,
+        found.graphics.moved(box[:2], across),
+    )
 
 
 def in_points(found: list[Any], rotation: Any, box: np.ndarray) -> Scanned:

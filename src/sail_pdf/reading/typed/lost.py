@@ -33,8 +33,8 @@ def in_lost_fonts(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
         if (own := glyphs["font"] == number).any() and not SIGN_FONT.search(font.name):
             text, shapes = text_of(own), len(np.unique(glyphs["shape"][own]))
             is_running = (own[1:] & own[:-1]).sum() > RUNNING * own.sum() and not font.is_mono
-            if text.count(UNKNOWN) > len(text) / 2:
-                is_lost[own] = shapes >= 4
+            if text.count(UNKNOWN) > len(text) / 2 and shapes >= 4:
+                is_lost[own] = True
             elif len(text) >= ENOUGH_GLYPHS and shapes >= ENOUGH_SHAPES and is_running:
                 is_lost[own] = is_noise(text)
             else:

@@ -24,6 +24,7 @@ SPACE_GAP = 0.04  # enough where the file has a space. One that takes no room pa
 CJK_GAP, HALF_CJK_GAP = 0.9, 0.4  # these scripts are justified between any two characters
 WIDEST_TRACKING = 0.85
 COLUMN_GAP = 0.9  # if it is also far wider than its line's spaces
+SHORTEST_LEADER = 5  # dots; an ellipsis has fewer
 VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]", re.IGNORECASE)
 
 
@@ -123,12 +124,26 @@ def line_ends(placed: Placed, firsts: np.ndarray) -> np.ndarray:
     return is_last | (gaps > WIDEST_SPACE) | (gaps > np.maximum(COLUMN_GAP, 3.5 * narrowest[line]))
 
 
+def without_leaders(placed: Placed, texts: list[str]) -> Placed:
+    """The dots that lead the eye across a table or a list of contents are no words."""
+    dots = np.array([{".": 1, "·": 1, "․": 1, "…": 2}.get(text, 0) for text in texts])[placed.text]
+    is_linked = (dots[1:] > 0) & (dots[:-1] > 0) & (np.diff(placed.line) == 0)
+    if is_linked.sum() < 2:
+        return placed
+    is_kept = np.ones(len(placed), bool)
+    for start, end in stretches(is_linked):
+        is_kept[start:end] = dots[start:end].sum() < SHORTEST_LEADER
+    return placed[is_kept]
+
+
 def words_of(glyphs: np.ndarray, drawing: Drawing, lettering: Lettering, are_hidden: bool = False) -> TypedLines:
     glyphs = with_marks_attached(spelled_out(glyphs.copy(), drawing, lettering, are_hidden), lettering)
     if not len(glyphs):
         return TypedLines([])
     glyphs, turned = with_columns_turned(glyphs, lettering)
     placed = untangled(into_lines(straightened(glyphs), lettering), glyphs["owner"], lettering.texts)
+    if not len(placed := without_leaders(placed, lettering.texts)):
+        return TypedLines([])
     firsts = np.flatnonzero(np.append(True, word_ends(placed, glyphs, lettering.texts)))
     bounds, shifted = [*firsts.tolist(), len(placed)], shifts(placed)
     texts = spell(placed, shifted, bounds, lettering.texts)

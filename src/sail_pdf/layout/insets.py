@@ -1,0 +1,93 @@
+"""Tables and figures: the parts of a page that its text flows around."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .boxes import Box, edges, group_rows, merge
+from .figures import LABEL_REACH, drawn_areas, is_chart, labels_of
+from .graphics import Graphics
+from .ordering import order_boxes
+from .pairs import around
+from .sheet import Sheet
+from .tables.cells import Setting, Table
+from .tables.ruled import Pool, find_grids, find_stacks, table_in_grid, tables_in_stack
+from .text import reflowed
+from .words import Block, Cell, Line
+
+
+class Inset(NamedTuple):
+    block: Block
+    phrases: list[Box]
+
+    def stand_ins(self, number: int, em: float) -> list[Box]:
+        """Lines of prose that fill its place, so that it is ordered like a paragraph. Their word is -1 - number."""
+        left, top, right, bottom = around(edges(self.phrases).T).tolist()
+        tops = np.linspace(top, max(top, bottom - em), max(1, round((bottom - top) / (2 * em)) + 1)).tolist()
+        return [Box(left, y, right, y + em, "so it runs on", (-1 - number,)) for y in tops]
+
+
+def table_block(table: Table, sheet: Sheet) -> Block:
+    """A line of the block is a row of the table, in which each cell's lines stay together."""
+    cells, rows = [], dict[int, list[Line]]()
+    for cell in table.cells:
+        lines = [sheet.line_of(row) for row in (group_rows(cell.phrases) if len(cell.phrases) > 1 else [cell.phrases])]
+        text = reflowed("\n".join(line.text for line in lines))
+        rows.setdefault(cell.top, []).append(
+            Line([word for line in lines for word in line.words], text, merge(cell.phrases))
+        )
+        spans = cell.bottom - cell.top + 1, cell.right - cell.left + 1
+        cells.append(Cell(cell.top, cell.left, *spans, cell.top < table.header_rows, text))
+    taken, (height, width) = {place for cell in table.cells for place in cell.places}, table.shape
+    cells += [
+        Cell(row, column, 1, 1, row < table.header_rows, "")
+        for row in range(height)
+        for column in range(width)
+        if (row, column) not in taken
+    ]
+    lines = [
+        Line(
+            [word for cell in row for word in cell.words],
+            " ".join(cell.text for cell in row),
+            merge([cell.box for cell in row]),
+        )
+        for row in rows.values()
+    ]
+    return Block("table", lines, sorted(cells))
+
+
+def find_insets(pool: Pool, turned: Pool, graphics: Graphics, setting: Setting, sheet: Sheet) -> list[Inset]:
+    """Their phrases are taken from the pool. The titles of a grid's columns may be among the turned ones."""
+    insets: list[Inset] = []
+    em, drawn = setting.em, drawn_areas(graphics, setting.em)
+
+    def add_table(table: Table) -> None:
+        insets.append(Inset(table_block(table, sheet), table.phrases))
+        pool.take(table.phrases)
+
+    def add_figure(area: np.ndarray, reach: float) -> None:
+        near = pool.inside(*(area + em * np.array([-25, -6, 25, 6])))
+        if len(labels := labels_of(area, near, em, reach) if near else []) > 2:
+            insets.append(Inset(Block("figure", [sheet.line_of(row) for row in order_boxes(labels)]), labels))
+            pool.take(labels)
+
+    charts = []
+    for grid in find_grids(setting.ruling, em):
+        if not is_chart(grid, drawn) and (table := table_in_grid(grid, pool, turned, setting)):
+            add_table(table)
+            turned.take(table.phrases)
+        elif (grid[2:] - grid[:2]).min() > 5 * em and (is_chart(grid, drawn) or is_bare(grid, pool)):
+            charts.append(grid)
+    for area in [*charts, *drawn]:
+        add_figure(area, LABEL_REACH)
+    for stack in find_stacks(setting.ruling, em):
+        for table in tables_in_stack(stack, pool, setting):
+            add_table(table)
+    for area in graphics.pictures:
+        add_figure(area, 0)
+    return insets
+
+
+def is_bare(grid: np.ndarray, pool: Pool) -> bool:
+    """Whether words cover as little of a grid as they do of a chart."""
+    return bool(sum(box.width * box.height for box in pool.inside(*grid)) < 0.06 * np.prod(grid[2:] - grid[:2]))

@@ -1,0 +1,37 @@
+"""The words of a page that run in one direction, on the page turned that way."""
+
+from dataclasses import dataclass, field
+
+from .boxes import Box, merge
+from .direction import reading_order, runs_leftwards
+from .scripts import RIGHT_TO_LEFT
+from .words import Line, Word, join_words, upright_boxes
+
+
+@dataclass
+class Sheet:
+    """Right-to-left pages are mirrored."""
+
+    direction: float
+    is_mirrored: bool
+    words: list[Word] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+
+    def add(self, line: list[Word]) -> list[Box]:
+        boxes = upright_boxes(line, self.direction, len(self.words))
+        if self.is_mirrored:
+            boxes = [box._replace(left=-box.right, right=-box.left) for box in boxes]
+        self.words += line
+        self.boxes += boxes
+        return boxes[::-1] if self.is_mirrored else boxes
+
+    def line_of(self, row: list[Box]) -> Line:
+        words = [self.words[number] for box in row for number in box.words]
+        text = join_words(words)
+        if self.is_mirrored or RIGHT_TO_LEFT.search(text):
+            words = words[::-1] if self.is_mirrored else words
+            texts = [word.text for word in words]
+            leftwards = runs_leftwards(texts) or (self.is_mirrored and (len(row) > 1 or RIGHT_TO_LEFT.search(text)))
+            words = [words[index] for index in reading_order(texts, bool(leftwards))]
+            text = join_words(words)
+        return Line(words, text, merge(row))

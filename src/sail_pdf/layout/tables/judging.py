@@ -1,0 +1,93 @@
+"""Tell a table from what else is set in columns: prose, lists, forms, formulas, charts and contents."""
+
+import unicodedata
+from itertools import pairwise
+
+from ..wording import MARKER, PAGE_NUMBER, SECTION_NUMBER, is_figure
+from .cells import Table
+from .phrases import Row
+
+PROSE_WORDS = 4  # in a line, on average
+
+
+def is_contents(rows: list[Row]) -> bool:
+    """Titles, each with a page number, which never falls."""
+    entries = [row for row in rows if len(row) > 1 and PAGE_NUMBER.fullmatch(row[-1].text)]
+    is_plain = [len(row) == 2 or (len(row) == 3 and len(row[0].text) < 12) for row in entries]
+    if len(entries) < max(3, 0.5 * len(rows)) or sum(is_plain) < 0.9 * len(entries):
+        return False
+    numbers = [int(row[-1].text) for row in entries if row[-1].text.isdecimal()]
+    falls = sum(later < earlier for earlier, later in pairwise(numbers))
+    are_titles = sum(not is_figure(row[-2].text) for row in entries) > 0.8 * len(entries)
+    is_numbered = sum(bool(SECTION_NUMBER.match(row[0].text)) for row in entries) > len(entries) / 2
+    has_header = len(rows[0]) > 1 and rows[0] is not entries[0] and rows[0][-1].text.lower() not in ("page", "seite")
+    is_far = min(row[-1].right - row[0].left for row in entries) > 18 * entries[0][0].height
+    return are_titles and falls <= len(numbers) // 12 and is_far and (is_numbered or not has_header)
+
+
+def is_prose(table: Table) -> bool:
+    """Whether every column is lines of running text."""
+    pieces = [piece for line in table.lines for piece in line]
+    for column in range(len(table.columns.borders) + 1):
+        texts = [piece.box.text for piece in pieces if piece.first == column]
+        words, running = sum(text.count(" ") + 1 for text in texts), sum(text[0].islower() for text in texts)
+        if words < PROSE_WORDS * len(texts) or running < 0.3 * len(texts):
+            return False
+    return True
+
+
+def is_formula(table: Table) -> bool:
+    signs = [cell.text for cell in table.cells if not is_figure(cell.text)]
+    operators = sum(
+        (any(unicodedata.category(sign) in ("Sm", "So") and sign not in "+<>|±×≤≥" for sign in text)
+        and sum(map(str.isalpha, text)) < 0.7 * len(text)
+        and len(text) > 1)
+        or text in "=⇒⇔→⎛⎜⎝⎞⎟⎠"
+        for text in signs
+    )
+    return operators > 0.25 * len(table.cells)
+
+
+def full_rows(table: Table) -> int:
+    tops = [cell.top for cell in table.cells]
+    return len({top for top, following in pairwise(tops) if top == following})
+
+
+def filled_share(table: Table) -> float:
+    rows, columns = table.shape
+    return sum(len(cell.places) for cell in table.cells) / (rows * columns)
+
+
+def is_ruled_table(table: Table) -> bool:
+    """A frame with a rule down it may hold the columns of a page."""
+    is_page = len(table.cells) <= 6 and max(len(cell.phrases) for cell in table.cells) > 15
+    return full_rows(table) >= 2 and filled_share(table) > 0.25 and not is_page
+
+
+def is_open_table(table: Table, is_ruled: bool) -> bool:
+    """Without walls the words must make the case, and more so without any rules."""
+    columns, rows = table.shape[1], full_rows(table)
+    if (
+        rows < 2
+        or filled_share(table) < 0.4
+        or is_formula(table)
+        or (is_prose(table) and not (is_ruled and len(table.lines) < 6 * rows and rows > 2))
+    ):
+        return False
+    body = [piece for line in table.lines[len(table.lines) // 3 :] if len(line) > 1 for piece in line]
+    if sum(piece.last > piece.first for piece in body) > 0.2 * len(body):
+        return False
+    labels = [cell.text for cell in table.cells if cell.left == 0]
+    others = [cell.text for cell in table.cells if cell.left > 0 and cell.top >= table.header_rows]
+    has_figures = sum(map(is_figure, others)) >= max(2, 0.3 * len(others))
+    if columns == 2 and not has_figures:
+        is_list = sum(
+            bool(MARKER.fullmatch(text) or SECTION_NUMBER.fullmatch(text)) or len(text) < 3 for text in labels
+        ) > 0.7 * len(labels)
+        is_form = sum(text.endswith(":") for text in labels) > len(labels) / 2
+        return (
+            not is_list
+            and not is_form
+            and rows >= (2 if is_ruled else 3) + (not is_ruled and len(table.lines) > 3 * rows)
+        )
+    return rows >= 3 or is_ruled or (has_figures and columns > 2)

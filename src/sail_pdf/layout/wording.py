@@ -1,0 +1,50 @@
+"""What the look of some words says about their role."""
+
+import re
+
+BULLETS = "•◦▪▫■□●○◆◇❖➢➤►▶▸‣⁃·∙✓✔→➔⇨*–—-"
+ENUMERATOR = r"\(?(?:\d{1,3}|[a-z]|[ivx]{1,5}|[A-Z])\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.|\[\d{1,3}\]"
+MARKER = re.compile(rf"(?:[{BULLETS}☐☒☑o]|{ENUMERATOR})(?=\s|$)")
+SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})+\.?|[IVX]{1,5}\.|[A-Z]\.)(?:\s+|$)")
+CAPTION = re.compile(
+    r"(?:table|tab\.|tabelle|tableau|tabla|tabel|tabella|cuadro|figure|fig\.|figura|abbildung|abb\.|exhibit|chart"
+    r"|graph|listing|plate|таблица|рис\.|рисунок|表|图|図)\s*(?:[A-Z]{0,3}[-.–]?\d[\d.\-–]*[a-z]?|[IVX]+\b|[A-Z]\b)",
+    re.IGNORECASE,
+)
+NOTE = re.compile(r"(?:sources?|notes?|quelle|fuente)\s*:", re.IGNORECASE)
+CURRENCIES = "$€£¥₹"
+# An amount, a share, a date in figures, or a sign that stands in for one.
+FIGURE = re.compile(
+    rf"[-−–+±<>≤≥~({CURRENCIES}\[ ]*\.?\d[-−–+±\d.,:/%()\]*†‡'’⁰¹²³⁴-⁹ {CURRENCIES}]*[a-zKMBᵃ-ᶻ]?|[-−–—†‡#*.…]{{1,3}}|[nN][/.]?[aA]\.?"
+)
+YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\D?")
+PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
+
+
+def is_figure(text: str) -> bool:
+    return len(text) < 30 and bool(FIGURE.fullmatch(text))
+
+
+def is_amount(text: str) -> bool:
+    """Years are figures too, but head columns."""
+    return is_figure(text) and not YEAR.fullmatch(text)
+
+
+def is_caption(text: str) -> bool:
+    """A sentence may begin with a table's name too, but goes on in small letters."""
+    return (
+        bool(label := CAPTION.match(text))
+        and not text[0].islower()
+        and not text[label.end() :].lstrip(" ,")[:1].islower()
+    )
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip("\"'’”»)]⁰¹²³⁴⁵⁶⁷⁸⁹").endswith((".", "!", "?", ":", "。", "！", "？"))
+
+
+def title_key(text: str) -> str:
+    """The same for a heading and for its bookmark, which may lack its number."""
+    return "".join(
+        filter(str.isalpha, text[number.end() :] if (number := SECTION_NUMBER.match(text)) else text)
+    ).casefold()

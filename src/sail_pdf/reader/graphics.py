@@ -1,0 +1,54 @@
+"""Find the rules, the edges of shaded areas and the shapes in a picture, once its words are known."""
+
+import cv2
+import numpy as np
+
+from sail_pdf.layout.graphics import Graphics
+
+EM_PIXELS = 11  # the picture is shrunk until a line of print is about so high
+EDGE_CONTRAST = 14  # shades out of 255, over two pixels
+SHORTEST_ACROSS, SHORTEST_DOWN = 2.2, 1.15  # ems
+
+
+def level_lines(is_edge: np.ndarray, shortest: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of the lines that run from left to right, a little askew perhaps, and their pixels."""
+    mask = cv2.morphologyEx(
+        cv2.dilate(is_edge, np.ones((2, 1), np.uint8)), cv2.MORPH_OPEN, np.ones((1, shortest | 1), np.uint8)
+    )
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    lines = []
+    for label, (left, top, width, height, area) in enumerate(stats[1:].tolist(), 1):
+        if area < 0.9 * EM_PIXELS * width:
+            own = labels[top : top + height, left : left + width] == label
+            quarter, rows = max(1, width // 4), np.arange(height)
+            start, end = (np.average(rows, weights=part.sum(axis=1)) for part in (own[:, :quarter], own[:, -quarter:]))
+            rise = (end - start) / 6 if width > 4 * EM_PIXELS else (start - end) / 2
+            lines.append((left, top + start - rise, left + width, top + end + rise))
+    return np.array(lines).reshape(-1, 4), mask
+
+
+def find_graphics(grey: np.ndarray, words: np.ndarray, em: float) -> Graphics:
+    """`words` has their boxes, and `em` their usual height, in pixels."""
+    shrink = max(1, round(em / EM_PIXELS))
+    small = (
+        cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+        if min(grey.shape) > shrink
+        else grey
+    )
+    em, is_word = em / shrink, np.zeros(small.shape, np.uint8)
+    for left, top, right, bottom in (words / shrink).round().astype(int).clip(0).tolist():
+        is_word[max(0, top - 1) : bottom + 1, max(0, left - 1) : right + 1] = 1
+    found, is_rule, is_edge = [], np.zeros_like(is_word), np.zeros_like(is_word)
+    for is_down, shortest in ((False, SHORTEST_ACROSS), (True, SHORTEST_DOWN)):
+        shades, blocked = (cv2.transpose(own) if is_down else own for own in (small, is_word))
+        steep = (
+            cv2.morphologyEx(cv2.blur(shades, (3, 1)), cv2.MORPH_GRADIENT, np.ones((3, 1), np.uint8)) > EDGE_CONTRAST
+        )
+        lines, mask = level_lines(steep.view(np.uint8) & (1 - blocked), round(shortest * em))
+        found.append(lines[:, [1, 0, 3, 2]] if is_down else lines)
+        is_rule |= cv2.transpose(mask) if is_down else mask
+        is_edge |= steep.T if is_down else steep
+    rest = is_edge & (1 - cv2.dilate(is_rule | is_word, np.ones((5, 5), np.uint8)))
+    left, top, width, height, _ = cv2.connectedComponentsWithStats(rest)[2][1:].T
+    shapes = np.stack([left, top, left + width, top + height], axis=1)[np.minimum(width, height) > 1.5 * em]
+    return Graphics(np.concatenate(found) * shrink, shapes * float(shrink))
