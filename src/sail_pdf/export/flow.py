@@ -48,13 +48,8 @@ def runs_on(before: Passage, block: StoredBlock, page: int) -> bool:
         "\n" in last.text and (last.text[-1].isalpha() or last.text[-1] in ",-") and last.style == block.style
     )
     is_long = len(block.text) > 60 or ends_sentence(block.text)
-    return (
-        ((is_elsewhere or (before.kind == "paragraph" and "\n" in last.text))
-        and block.text[0].islower())
-        or (is_elsewhere
-        and is_cut_short
-        and is_long
-        and (len(last.text) > 120 or bool(CJK.match(block.text))))
+    return ((is_elsewhere or (before.kind == "paragraph" and "\n" in last.text)) and block.text[0].islower()) or (
+        is_elsewhere and is_cut_short and is_long and (len(last.text) > 120 or bool(CJK.match(block.text)))
     )
 
 

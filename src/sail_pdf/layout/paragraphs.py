@@ -87,8 +87,7 @@ class Flow:
                 and self.room_after(number - 1) < first_word + 5 * size
             )
         return (
-            (number == start + 1
-            and not (indent > 0.7 and ends_sentence(above.text) and not MARKER.match(above.text)))
+            (number == start + 1 and not (indent > 0.7 and ends_sentence(above.text) and not MARKER.match(above.text)))
             or abs(indent) < 0.7
             or not ends_sentence(above.text)
         )

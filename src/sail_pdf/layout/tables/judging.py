@@ -39,9 +39,11 @@ def is_prose(table: Table) -> bool:
 def is_formula(table: Table) -> bool:
     signs = [cell.text for cell in table.cells if not is_figure(cell.text)]
     operators = sum(
-        (any(unicodedata.category(sign) in ("Sm", "So") and sign not in "+<>|±×≤≥" for sign in text)
-        and sum(map(str.isalpha, text)) < 0.7 * len(text)
-        and len(text) > 1)
+        (
+            any(unicodedata.category(sign) in ("Sm", "So") and sign not in "+<>|±×≤≥" for sign in text)
+            and sum(map(str.isalpha, text)) < 0.7 * len(text)
+            and len(text) > 1
+        )
         or text in "=⇒⇔→⎛⎜⎝⎞⎟⎠"
         for text in signs
     )

@@ -79,12 +79,8 @@ def count_header_lines(lines: list[Line], borders: list[Border], is_bold: list[b
             and is_whole
             and sum(has_data[:count])
             <= (
-                (count < len(lines) - 1
-                and is_bold[count - 1])
-                or (count <= 3
-                and sum(has_data[count:]) > 2
-                and has_data[count - 1]
-                and len(full) < len(lines) / 2)
+                (count < len(lines) - 1 and is_bold[count - 1])
+                or (count <= 3 and sum(has_data[count:]) > 2 and has_data[count - 1] and len(full) < len(lines) / 2)
             )
         ):
             return count
