@@ -46,7 +46,8 @@ def test_a_remote_engine_gives_the_same_table_and_scores(remote, pdfs, tmp_path)
     here = run_script(OCR, pdfs, "--out", tmp_path / "here", "--truth", pdfs)
     there = run_script(OCR, pdfs, "--out", tmp_path / "there", "--truth", pdfs, "--remote", remote, "--workers", 3)
     assert [row["status"] for row in rows_of(tmp_path / "there")] == ["error", "ok", "ok", "blank"]
-    assert rows_of(tmp_path / "there") == rows_of(tmp_path / "here")
+    tables = ([row | {"read_at": None} for row in rows_of(tmp_path / side)] for side in ("here", "there"))
+    assert next(tables) == next(tables)
     assert there.stdout == here.stdout
 
 

@@ -62,20 +62,23 @@ def html_table(table, chance):
 
 def as_html(parts, chance, is_narrow):
     size, family = chance.choice([9.5, 10, 11, 12]) - is_narrow, chance.choice(FAMILIES)
-    style = f"body, td, p {{font-family:'{family}'; font-size:{size}pt}} body {{line-height:{chance.choice([1.15, 1.3, 1.5])}}}"
+    style = f"body, td, p {{font-family:'{family}'; font-size:{size}pt}}"
+    style += f"body {{line-height:{chance.choice([1.15, 1.3, 1.5])}}}"
     style += f"body > p {{text-align:{chance.choice(['left', 'justify'])}}} table {{margin:9pt 0; break-inside:avoid}}"
     style += "body {columns:2; column-gap:22pt} h1 {column-span:all}" * is_narrow
     style += "@page {size:A4; margin:2.2cm} * {print-color-adjust:exact}"
     for level, (ratio, traits) in enumerate(chance.choice(HEADING_STYLES), 1):
         own = ";".join(TRAITS[trait] for trait in traits.split())
-        style += f"h{level} {{font-family:'{family}'; font-size:{ratio * size:.1f}pt; font-weight:normal; margin-top:14pt; margin-bottom:5pt; {own}}}"
+        style += f"h{level} {{font-family:'{family}'; font-size:{ratio * size:.1f}pt; font-weight:normal;"
+        style += f"margin-top:14pt; margin-bottom:5pt; {own}}}"
     body = ""
     for kind, content in parts:
         if kind == "table":
             body += html_table(content, chance)
         else:
             tag = f"h{kind + 1}" if isinstance(kind, int) else {"caption": "p", "code": "pre"}.get(kind, kind)
-            body += f"<{tag}>{content if isinstance(content, str) else ''.join(f'<li>{own}</li>' for own in content)}</{tag}>"
+            inside = content if isinstance(content, str) else "".join(f"<li>{own}</li>" for own in content)
+            body += f"<{tag}>{inside}</{tag}>"
     return f'<!doctype html><meta charset="utf-8"><title>Harbour report</title><style>{style}</style><body>{body}'
 
 
@@ -128,7 +131,8 @@ def as_tex(parts, chance, is_narrow):
 
 
 COMMANDS = {
-    "chromium": "chromium --headless --no-sandbox --disable-pdf-tagging --no-pdf-header-footer --print-to-pdf=a.pdf a.html",
+    "chromium": "chromium --headless --no-sandbox --disable-pdf-tagging --no-pdf-header-footer "
+    "--print-to-pdf=a.pdf a.html",
     "libreoffice": "soffice --headless --convert-to pdf:writer_web_pdf_Export a.html",
     "latex": "pdflatex -interaction=batchmode a.tex",
 }

@@ -119,7 +119,7 @@ def test_the_format_is_recorded_and_a_newer_one_refused(tmp_path):
     assert json.loads((tmp_path / "_pages.json").read_text()) == {"format": 2}
     assert pq.read_table(tmp_path).num_rows == 0
     (tmp_path / "_pages.json").write_text('{"format": 3}')
-    with pytest.raises(Error, match="newer format 2"):
+    with pytest.raises(Error, match="newer format 3"):
         reopen(tmp_path)
 
 

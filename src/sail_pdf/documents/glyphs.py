@@ -34,11 +34,11 @@ MIXERS = np.random.default_rng(0).integers(2**62, size=8) * 2 + 1
 class Entries(NamedTuple):
     """Glyphs in PDFium's list of characters."""
 
-    index: np.ndarray
+    place: np.ndarray
     code: np.ndarray
     ink: np.ndarray
     owner: np.ndarray
-    longer: dict[int, str]  # by index: the texts of more than one character
+    longer: dict[int, str]  # by place: the texts of more than one character
 
 
 class Lettering:
@@ -102,7 +102,7 @@ def styled(layer: int, entries: Entries, drawing: Drawing, to_view: np.ndarray, 
     owners, firsts, owner_of = np.unique(entries.owner, return_index=True, return_inverse=True)
     handles = drawing.objects["handle"][owners].tolist()
     font_sizes = outputs("FPDFTextObj_GetFontSize", np.float32, 1, handles)
-    axes = matrices(outputs("FPDFText_GetMatrix", np.float32, 6, layer, entries.index[firsts].tolist())) @ to_view
+    axes = matrices(outputs("FPDFText_GetMatrix", np.float32, 6, layer, entries.place[firsts].tolist())) @ to_view
     ahead, up = axes[:, 0, :2] * font_sizes, axes[:, 1, :2] * font_sizes
     em = np.maximum(np.hypot(*ahead.T), 1e-6)
     styles = np.zeros(len(owners), GLYPH)
@@ -155,7 +155,7 @@ def meet_neighbours(glyphs: np.ndarray, reach: np.ndarray) -> None:
 
 
 def name_shapes(layer: int, entries: Entries, chosen: np.ndarray, samples: np.ndarray, lettering: Lettering) -> None:
-    index, ems = entries.index[chosen].tolist(), samples["size"]
+    index, ems = entries.place[chosen].tolist(), samples["size"]
     origins, ahead = np.stack([samples["x"], samples["y"]], axis=1), directions(samples["angle"])
     left, right = extents(samples["ink"], origins, ahead)
     low, high = extents(samples["ink"], origins, ahead[:, ::-1] * [1, -1])
@@ -195,7 +195,7 @@ def read_glyphs(page: int, drawing: Drawing, to_view: np.ndarray, lettering: Let
     layer = plain("FPDFText_LoadPage")(page)
     try:
         entries = read_entries(layer, drawing, to_view)
-        if not len(entries.index):
+        if not len(entries.place):
             return np.zeros(0, GLYPH)
         glyphs = styled(layer, entries, drawing, to_view, lettering)
         sides = ((entries.ink[:, 2:] - entries.ink[:, :2]) * 200 / glyphs["size"][:, None]).round().T
@@ -205,7 +205,7 @@ def read_glyphs(page: int, drawing: Drawing, to_view: np.ndarray, lettering: Let
         samples = glyphs[chosen]
         letters = list(zip(samples["font"].tolist(), entries.code[chosen].tolist(), strict=True))
         widths = [lettering.fonts[font].width_of(code) for font, code in letters]
-        reach = measure(layer, entries.index[chosen].tolist(), samples, to_view, widths)
+        reach = measure(layer, entries.place[chosen].tolist(), samples, to_view, widths)
         name_shapes(layer, entries, chosen, samples, lettering)
     finally:
         plain("FPDFText_ClosePage")(layer)

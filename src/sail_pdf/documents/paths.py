@@ -70,7 +70,7 @@ def visible_edges(areas: np.ndarray, colours: np.ndarray) -> np.ndarray:
 def clipped(boxes: np.ndarray, clips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The boxes within their clips, and for each whether anything is left."""
     boxes = within(boxes, clips)
-    return boxes, (boxes[:, 2:] >= boxes[:, :2]).all(axis=1)
+    return boxes, (boxes[:, 2] >= boxes[:, 0]) & (boxes[:, 3] >= boxes[:, 1])
 
 
 def read_graphics(drawing: Drawing) -> Graphics:

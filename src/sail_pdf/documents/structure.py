@@ -58,7 +58,7 @@ class Structure:
         while isinstance(holder, pikepdf.Dictionary) and "/Resources" not in holder and holder.objgen not in seen:
             seen.add(holder.objgen)
             holder = holder.get("/Parent")
-        waiting = [holder]
+        waiting: list[Any] = [holder]
         while waiting:
             with suppress(pikepdf.PdfError, AttributeError, TypeError, ValueError, KeyError):
                 resources = waiting.pop().Resources

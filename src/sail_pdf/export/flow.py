@@ -34,23 +34,16 @@ def header_of(cells: list[Cell]) -> list[str]:
 
 def runs_on(before: Passage, block: StoredBlock, page: int) -> bool:
     last = before.last
-    if (
-        last is None
-        or block.kind != "paragraph"
-        or before.kind not in ("paragraph", "item")
-        or ends_sentence(last.text)
-    ):
+    if last is None or block.kind != "paragraph" or before.kind not in ("paragraph", "item"):
         return False
-    if not last.size or not block.size or abs(last.size / block.size - 1) > 0.12:
+    if ends_sentence(last.text) or not last.size or not block.size or abs(last.size / block.size - 1) > 0.12:
         return False
-    is_elsewhere = page > before.last_page or block.y < last.y
-    is_cut_short = (
-        "\n" in last.text and (last.text[-1].isalpha() or last.text[-1] in ",-") and last.style == block.style
-    )
-    is_long = len(block.text) > 60 or ends_sentence(block.text)
-    return ((is_elsewhere or (before.kind == "paragraph" and "\n" in last.text)) and block.text[0].islower()) or (
-        is_elsewhere and is_cut_short and is_long and (len(last.text) > 120 or bool(CJK.match(block.text)))
-    )
+    is_elsewhere, has_lines = page > before.last_page or block.y < last.y, "\n" in last.text
+    if block.text[0].islower():
+        return is_elsewhere or (before.kind == "paragraph" and has_lines)
+    is_cut_short = has_lines and (last.text[-1].isalpha() or last.text[-1] in ",-") and last.style == block.style
+    is_prose = (len(block.text) > 60 or ends_sentence(block.text)) and (len(last.text) > 120 or CJK.match(block.text))
+    return is_elsewhere and is_cut_short and bool(is_prose)
 
 
 def table_goes_on(before: Passage, block: StoredBlock, cells: list[Cell], page: int) -> bool:

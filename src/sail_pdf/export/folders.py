@@ -58,7 +58,7 @@ class Exports:
 
     def write(self, paths: Collection[str]) -> None:
         owners = {(file, known) for files in self.ledger.values() for file, known in files.items()}
-        made = set()
+        made: set[str] = set()
         try:
             for path, files in self.made(paths):
                 own = self.ledger.setdefault(path, {})

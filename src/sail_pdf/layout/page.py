@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .boxes import Box, merge, split_at_gutters
+from .boxes import Box, edges, merge, split_at_gutters
 from .direction import runs_leftwards
 from .graphics import Graphics, Ruling
 from .insets import Inset, find_insets, table_block
 from .line_numbers import find_line_numbers
 from .ordering import order_boxes
+from .pairs import around
 from .paragraphs import into_blocks
 from .sheet import Sheet
 from .tables.cells import Setting, build_table
@@ -102,7 +103,8 @@ def arrange_along(
 
 def box_of(block: Block, skew: float) -> Box:
     boxes = upright_boxes([word for line in block.lines for word in (line.words[0], line.words[-1])], skew)
-    return Box(*(edge([box[side] for box in boxes]) for side, edge in enumerate((min, min, max, max))), "")
+    left, top, right, bottom = around(edges(boxes).T).tolist()
+    return Box(left, top, right, bottom, "")
 
 
 def insert_crosswise(blocks: list[Block], others: list[Block], skew: float) -> list[Block]:

@@ -38,59 +38,48 @@ class Flow:
         rights = sorted(line.box.right for line in near if abs(line.box.left - own.left) < 5 * own.height)
         return max(rights[-2:][0], self.lines[number + 1].box.right) - own.right
 
+    def is_full(self, number: int, slack: float = 1.5) -> bool:
+        """Whether the next line's first word would not have fitted on a line, give or take some ems."""
+        words, size = self.lines[number + 1].words, max(own.size for own in self.types[number : number + 2])
+        return self.room_after(number) < (words[0].length if words else 0) + slack * size
+
+    def opens_block(self, number: int, start: int, runs_on: bool) -> bool:
+        """Whether a line's first words are those of an item, a caption, a note or a section."""
+        first, above, text = (self.lines[own].text for own in (start, number - 1, number))
+        is_at_end = ends_sentence(above) or not self.is_full(number - 1)
+        if MARKER.match(text) and text[:2] != "o " and (text[0] in BULLETS[:-3] or MARKER.match(first) or is_at_end):
+            return True
+        is_next_section = SECTION_NUMBER.match(text) and SECTION_NUMBER.match(first)
+        return not runs_on and is_at_end and bool(is_caption(text) or NOTE.match(text) or is_next_section)
+
     def goes_on(self, number: int, start: int) -> bool:
         """Whether a line belongs to the paragraph that the one before is in, which began at `start`."""
         above, line = self.lines[number - 1 : number + 1]
         upper, own = self.types[number - 1 : number + 1]
-        size, runs_on = max(upper.size, own.size), line.text[0].islower() and not ends_sentence(above.text)
-        if (
-            not is_beneath(above, line)
-            or step_between(above, line) > (max(self.leading, 1.25) + 0.28 + 0.3 * runs_on) * size
-        ):
+        size, is_ended = max(upper.size, own.size), ends_sentence(above.text)
+        runs_on, changes = line.text[0].islower() and not is_ended, upper.style ^ own.style
+        furthest = (max(self.leading, 1.25) + 0.28 + 0.3 * runs_on) * size
+        if not is_beneath(above, line) or step_between(above, line) > furthest:
             return False
         if upper.style & own.style & MONO and not runs_on:
             return True
-        first_word = line.words[0].length if line.words else 0
-        is_full = self.room_after(number - 1) < first_word + 1.5 * size
-        if MARKER.match(line.text) and line.text[:2] != "o ":
-            is_in_list = bool(MARKER.match(self.lines[start].text))
-            if line.text[0] in BULLETS[:-3] or is_in_list or ends_sentence(above.text) or not is_full:
-                return False
+        if self.opens_block(number, start, runs_on):
+            return False
+        is_full = self.is_full(number - 1)
         if not upper.is_like(own):
-            is_near_in_size = max(upper.size, own.size) < (1.45 if own.is_measured else 1.12) * min(
-                upper.size, own.size
-            )
-            return (
-                is_near_in_size
-                and is_full
-                and (runs_on or (own.is_measured and number > start + 1 and upper.style == own.style))
-            )
+            is_near_in_size = size < (1.45 if own.is_measured else 1.12) * min(upper.size, own.size)
+            is_mismeasured = own.is_measured and number > start + 1 and not changes
+            return is_near_in_size and is_full and (runs_on or is_mismeasured)
         if runs_on:
-            return is_full or not (upper.style ^ own.style) & MONO
-        if (is_caption(line.text) or NOTE.match(line.text)) and (ends_sentence(above.text) or not is_full):
-            return False
-        if (
-            SECTION_NUMBER.match(line.text)
-            and SECTION_NUMBER.match(self.lines[start].text)
-            and (not is_full or ends_sentence(above.text))
-        ):
-            return False
+            return is_full or not changes & MONO
         indent = (line.box.left - above.box.left) / size
         is_centred = abs(line.box.left + line.box.right - above.box.left - above.box.right) < size and abs(indent) > 0.3
-        if is_centred and (is_full or not ends_sentence(above.text)):
+        if is_centred and (is_full or not is_ended):
             return True
         if not is_full:
-            return (
-                not ends_sentence(above.text)
-                and abs(indent) < 0.5
-                and not (upper.style ^ own.style) & (ITALIC | MONO)
-                and self.room_after(number - 1) < first_word + 5 * size
-            )
-        return (
-            (number == start + 1 and not (indent > 0.7 and ends_sentence(above.text) and not MARKER.match(above.text)))
-            or abs(indent) < 0.7
-            or not ends_sentence(above.text)
-        )
+            return not is_ended and abs(indent) < 0.5 and not changes & (ITALIC | MONO) and self.is_full(number - 1, 5)
+        follows_first_line = number == start + 1 and (indent < 0.7 or bool(MARKER.match(above.text)))
+        return follows_first_line or abs(indent) < 0.7 or not is_ended
 
     def blocks(self) -> list[Block]:
         starts = [0]

@@ -15,7 +15,8 @@ NOTE = re.compile(r"(?:sources?|notes?|quelle|fuente)\s*:", re.IGNORECASE)
 CURRENCIES = "$€£¥₹"
 # An amount, a share, a date in figures, or a sign that stands in for one.
 FIGURE = re.compile(
-    rf"[-−–+±<>≤≥~({CURRENCIES}\[ ]*\.?\d[-−–+±\d.,:/%()\]*†‡'’⁰¹²³⁴-⁹ {CURRENCIES}]*[a-zKMBᵃ-ᶻ]?|[-−–—†‡#*.…]{{1,3}}|[nN][/.]?[aA]\.?"
+    rf"[-−–+±<>≤≥~({CURRENCIES}\[ ]*\.?\d[-−–+±\d.,:/%()\]*†‡'’⁰¹²³⁴-⁹ {CURRENCIES}]*[a-zKMBᵃ-ᶻ]?"
+    r"|[-−–—†‡#*.…]{1,3}|[nN][/.]?[aA]\.?"
 )
 YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\D?")
 PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
@@ -32,11 +33,8 @@ def is_amount(text: str) -> bool:
 
 def is_caption(text: str) -> bool:
     """A sentence may begin with a table's name too, but goes on in small letters."""
-    return (
-        bool(label := CAPTION.match(text))
-        and not text[0].islower()
-        and not text[label.end() :].lstrip(" ,")[:1].islower()
-    )
+    label = CAPTION.match(text)
+    return label is not None and not text[0].islower() and not text[label.end() :].lstrip(" ,")[:1].islower()
 
 
 def ends_sentence(text: str) -> bool:

@@ -23,9 +23,9 @@ CELL = pa.struct(
     [(name, pa.int32()) for name in ("row", "column", "rows", "columns")]
     + [("header", pa.bool_()), ("text", pa.string())]
 )
+TYPE = [("size", pa.float64()), ("style", pa.string())]
 BLOCK = pa.struct(
-    [("kind", pa.string()), ("level", pa.int32()), ("text", pa.string()), *BOX, ("cells", pa.list_(CELL))]
-    + [("size", pa.float64()), ("style", pa.string())]
+    [("kind", pa.string()), ("level", pa.int32()), ("text", pa.string()), *BOX, ("cells", pa.list_(CELL)), *TYPE]
 )
 DOCUMENT = pa.struct(
     {
@@ -117,6 +117,6 @@ def in_current_format(rows: pa.Table) -> pa.Table:
 def stored_blocks(blocks: list[dict[str, Any]] | None) -> list[StoredBlock]:
     """A row's `blocks`, as Arrow gives them to Python."""
     return [
-        StoredBlock(**block | {"cells": block["cells"] and [tuple(cell.values()) for cell in block["cells"]]})
+        StoredBlock(**block)._replace(cells=block["cells"] and [tuple(cell.values()) for cell in block["cells"]])
         for block in blocks or ()
     ]

@@ -44,11 +44,11 @@ def find_graphics(grey: np.ndarray, words: np.ndarray, em: float) -> Graphics:
         steep = (
             cv2.morphologyEx(cv2.blur(shades, (3, 1)), cv2.MORPH_GRADIENT, np.ones((3, 1), np.uint8)) > EDGE_CONTRAST
         )
-        lines, mask = level_lines(steep.view(np.uint8) & (1 - blocked), round(shortest * em))
+        lines, mask = level_lines((steep & (blocked == 0)).view(np.uint8), round(shortest * em))
         found.append(lines[:, [1, 0, 3, 2]] if is_down else lines)
-        is_rule |= cv2.transpose(mask) if is_down else mask
+        is_rule |= (mask.T if is_down else mask) > 0
         is_edge |= steep.T if is_down else steep
-    rest = is_edge & (1 - cv2.dilate(is_rule | is_word, np.ones((5, 5), np.uint8)))
+    rest = is_edge & (cv2.dilate(is_rule | is_word, np.ones((5, 5), np.uint8)) == 0)
     left, top, width, height, _ = cv2.connectedComponentsWithStats(rest)[2][1:].T
     shapes = np.stack([left, top, left + width, top + height], axis=1)[np.minimum(width, height) > 1.5 * em]
     return Graphics(np.concatenate(found) * shrink, shapes * float(shrink))

@@ -53,9 +53,8 @@ class PageReading:
     def as_row(self) -> dict[str, Any]:
         """With plain tuples, which cross to a process that lacks our types."""
         words = None if self.words is None else list(map(tuple, self.words))
-        blocks = self.blocks and [
-            tuple(own._replace(cells=own.cells and list(map(tuple, own.cells)))) for own in self.blocks
-        ]
+        plain = [tuple(own._replace(cells=own.cells and list(map(tuple, own.cells)))) for own in self.blocks or ()]
+        blocks = None if self.blocks is None else plain
         return vars(self) | {"words": words, "blocks": blocks}
 
 

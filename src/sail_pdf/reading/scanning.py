@@ -108,8 +108,8 @@ def cut_out(page: Page, words: list[Word]) -> np.ndarray:
     ahead = np.array([math.cos(math.radians(first.angle)), math.sin(math.radians(first.angle))])
     centre = (np.array(first[1:3]) + last[1:3] + ahead * (last.length - first.length) / 2) / 2
     length -= abs(last.length - first.length) / 2
-    box, scale = np.array(Word("", *centre, length, 1.3 * size, first.angle).corners()), CROP_HEIGHT / 1.3 / size
-    scale = min(scale, 3_000 / length)
+    box = np.array(Word("", centre[0], centre[1], length, 1.3 * size, first.angle).corners())
+    scale = min(CROP_HEIGHT / 1.3 / size, 3_000 / length)
     shape = max(1, round(length * scale)), max(1, round(1.3 * size * scale))
     middle = centre * scale - np.floor(box[:2] * scale)
     turn = cv2.getRotationMatrix2D(middle.tolist(), first.angle, 1)

@@ -13,6 +13,9 @@ FAR_LARGER = 1.3
 DEEPEST = 6
 ADDRESS = re.compile(r"@|://|www\.|[=∈≤≥∑]")
 
+Look = tuple[int, bool, bool, bool]  # the step of its size, then light, in small letters and italic
+Numbering = tuple[int, bool] | None  # its depth, and whether it is in figures
+
 
 def depth_of(text: str) -> int:
     """Of its number: 2 for 3.1. Nothing, if it has none."""
@@ -71,10 +74,6 @@ def stands_out(part: Part, before: Part | None, after: Part | None, body: Type) 
     )
 
 
-def look_of(part: Part) -> tuple[float, int]:
-    return round(part.type.size * 2) / 2, part.type.style
-
-
 def mark_headings(parts: list[Part], body: Type) -> None:
     """`parts` is the whole document without its margins."""
     found = [
@@ -107,13 +106,13 @@ def set_levels(headings: list[Part]) -> None:
             first, step = part, len(set(steps.values()))
         steps[part] = step
 
-    def look(part: Part) -> tuple[int, bool, bool, bool]:
+    def look(part: Part) -> Look:
         return steps[part], not part.type.style & BOLD, not is_in_capitals(part.text), bool(part.type.style & ITALIC)
 
-    def numbering(part: Part) -> tuple[int, bool] | None:
+    def numbering(part: Part) -> Numbering:
         return (depth, part.text[0].isdigit()) if (depth := depth_of(part.text)) else None
 
-    looks = defaultdict(Counter[tuple[int, bool, bool, bool]])
+    looks: dict[Numbering, Counter[Look]] = defaultdict(Counter)
     for part in headings:
         looks[numbering(part)][look(part)] += 1
     usual = {key: min(counts, key=lambda own: (-counts[own], own)) for key, counts in looks.items() if key}
@@ -122,7 +121,7 @@ def set_levels(headings: list[Part]) -> None:
             usual[depth, in_figures], usual.get((depth - 1, in_figures), usual[depth, in_figures])
         )
 
-    def rank(part: Part) -> tuple[tuple[int, bool, bool, bool], int]:
+    def rank(part: Part) -> tuple[Look, int]:
         if (key := numbering(part)) and (key[0] > 1 or abs(usual[key][0] - steps[part]) <= part.type.is_measured):
             return usual[key], key[0]
         return look(part), min((depth for (depth, _), own in usual.items() if own == look(part)), default=1)

@@ -11,9 +11,8 @@ from .blocks import Part
 EDGE = 0.17  # of a page's height
 SAME_PLACE = 0.015
 NUMBER = r"(?:(?:[A-Z]{1,3}|\d{1,2}) ?[-–] ?)?(?:\d{1,4}|[ivx]{1,6})"
-FOLIO = re.compile(
-    rf"[-–—\[(|•✶* ]*(?:(?:[Pp]age|PAGE|Seite|[Pp]ágina|[Pp]\.) ?)?{NUMBER}(?: ?(?:of|/|von|de|sur) ?\d+)?[-–—\])|•✶*. ]*"
-)
+PAGE_WORD, OUT_OF = r"(?:[Pp]age|PAGE|Seite|[Pp]ágina|[Pp]\.) ?", r" ?(?:of|/|von|de|sur) ?\d+"
+FOLIO = re.compile(rf"[-–—\[(|•✶* ]*(?:{PAGE_WORD})?{NUMBER}(?:{OUT_OF})?[-–—\])|•✶*. ]*")
 WITH_FOLIO = re.compile(r"^\d{1,4} +\D|\D +\d{1,3}$|\b[Pp]age \d+")
 
 

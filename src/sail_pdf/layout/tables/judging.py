@@ -36,18 +36,14 @@ def is_prose(table: Table) -> bool:
     return True
 
 
+def is_mathematics(text: str) -> bool:
+    """The signs that tables of measurements use do not count."""
+    has_operator = any(unicodedata.category(sign) in ("Sm", "So") and sign not in "+<>|±×≤≥" for sign in text)
+    return text in "=⇒⇔→⎛⎜⎝⎞⎟⎠" or (has_operator and len(text) > 1 and sum(map(str.isalpha, text)) < 0.7 * len(text))
+
+
 def is_formula(table: Table) -> bool:
-    signs = [cell.text for cell in table.cells if not is_figure(cell.text)]
-    operators = sum(
-        (
-            any(unicodedata.category(sign) in ("Sm", "So") and sign not in "+<>|±×≤≥" for sign in text)
-            and sum(map(str.isalpha, text)) < 0.7 * len(text)
-            and len(text) > 1
-        )
-        or text in "=⇒⇔→⎛⎜⎝⎞⎟⎠"
-        for text in signs
-    )
-    return operators > 0.25 * len(table.cells)
+    return sum(is_mathematics(cell.text) for cell in table.cells if not is_figure(cell.text)) > 0.25 * len(table.cells)
 
 
 def full_rows(table: Table) -> int:
@@ -69,12 +65,8 @@ def is_ruled_table(table: Table) -> bool:
 def is_open_table(table: Table, is_ruled: bool) -> bool:
     """Without walls the words must make the case, and more so without any rules."""
     columns, rows = table.shape[1], full_rows(table)
-    if (
-        rows < 2
-        or filled_share(table) < 0.4
-        or is_formula(table)
-        or (is_prose(table) and not (is_ruled and len(table.lines) < 6 * rows and rows > 2))
-    ):
+    has_short_rows = is_ruled and rows > 2 and len(table.lines) < 6 * rows
+    if rows < 2 or filled_share(table) < 0.4 or is_formula(table) or (is_prose(table) and not has_short_rows):
         return False
     body = [piece for line in table.lines[len(table.lines) // 3 :] if len(line) > 1 for piece in line]
     if sum(piece.last > piece.first for piece in body) > 0.2 * len(body):
@@ -83,13 +75,8 @@ def is_open_table(table: Table, is_ruled: bool) -> bool:
     others = [cell.text for cell in table.cells if cell.left > 0 and cell.top >= table.header_rows]
     has_figures = sum(map(is_figure, others)) >= max(2, 0.3 * len(others))
     if columns == 2 and not has_figures:
-        is_list = sum(
-            bool(MARKER.fullmatch(text) or SECTION_NUMBER.fullmatch(text)) or len(text) < 3 for text in labels
-        ) > 0.7 * len(labels)
+        marks = [text for text in labels if MARKER.fullmatch(text) or SECTION_NUMBER.fullmatch(text) or len(text) < 3]
         is_form = sum(text.endswith(":") for text in labels) > len(labels) / 2
-        return (
-            not is_list
-            and not is_form
-            and rows >= (2 if is_ruled else 3) + (not is_ruled and len(table.lines) > 3 * rows)
-        )
+        fewest = 2 if is_ruled else 4 if len(table.lines) > 3 * rows else 3
+        return len(marks) <= 0.7 * len(labels) and not is_form and rows >= fewest
     return rows >= 3 or is_ruled or (has_figures and columns > 2)

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ def extents_of(lines: list[Line], count: int) -> np.ndarray:
     extents = np.array([[np.inf, -np.inf]] * count)
     for own_only in (True, False):
         is_empty = np.isinf(extents[:, 0]).tolist()
-        sides = defaultdict(list)
+        sides: dict[int, list[float]] = defaultdict(list)
         for box, first, last in (piece for line in lines for piece in line):
             for column in range(first, last + 1) if first == last or not own_only else ():
                 sides[column] += [box.left, box.right] if is_empty[column] else []
@@ -74,15 +75,10 @@ def count_header_lines(lines: list[Line], borders: list[Border], is_bold: list[b
     for count, line in enumerate(lines[:MOST_HEADER_LINES], 1):
         covered |= {piece.first for piece in line if piece.first == piece.last}
         is_whole = len(covered - {0}) >= 0.7 * (max(own[-1].last for own in lines))
-        if (
-            count in (full or ruled)
-            and is_whole
-            and sum(has_data[:count])
-            <= (
-                (count < len(lines) - 1 and is_bold[count - 1])
-                or (count <= 3 and sum(has_data[count:]) > 2 and has_data[count - 1] and len(full) < len(lines) / 2)
-            )
-        ):
+        # Titles may be figures too: then they are bold, or alone above a rule.
+        is_bold_line = count < len(lines) - 1 and is_bold[count - 1]
+        is_set_off = count <= 3 and has_data[count - 1] and sum(has_data[count:]) > 2 and len(full) < len(lines) / 2
+        if count in (full or ruled) and is_whole and sum(has_data[:count]) <= (is_bold_line or is_set_off):
             return count
     if True in has_data[: MOST_HEADER_LINES + 1]:
         count = has_data.index(True)
@@ -179,7 +175,7 @@ class Body:
                 *(bisect(self.heights, border.y) for border in ruled if sum(border.is_closed) > count / 2),
             }
         )
-        bands = [range(start, end) for start, end in zip(cuts, cuts[1:], strict=False)]
+        bands = [range(start, end) for start, end in pairwise(cuts)]
         starts = [self.starts_in(band) for band in bands]
         has_ruled_rows = len(bands) > 2 or (len(bands) == 2 and max(map(len, starts)) < 2)
         return [

@@ -135,7 +135,7 @@ def tables_in_stack(stack: np.ndarray, pool: Pool, setting: Setting) -> Iterator
     left, right, em = stack[:, 1].min(), stack[:, 2].max(), setting.em
     boxes = [(left, top, right, bottom) for top, bottom in pairwise(stack[:, 0].tolist())]
     bands = [(setting.rows_of(pool.inside(*box)), box) for box in boxes]
-    for is_run, grouped in groupby(bands, lambda band: may_be_rows(*band, em)):
+    for is_run, grouped in groupby(bands, lambda band: may_be_rows(band[0], band[1], em)):
         run = list(grouped)
         split = [number for number, (rows, _) in enumerate(run) if any(map(is_split, rows))]
         if not is_run or not split:

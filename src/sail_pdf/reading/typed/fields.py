@@ -60,7 +60,7 @@ def with_values(lines: list[list[Word]], notes: list[Note]) -> list[list[Word]]:
         return lines
     direction = float(90 * round(main_direction(lines) / 90))
     words, line_of = flat(lines), np.repeat(np.arange(len(lines)), list(map(len, lines)))
-    corners, changed, added = corners_of(words), {}, []
+    corners, changed, added = corners_of(words), dict[Word, Word](), []
     for note in notes:
         shared = np.minimum(corners[:, 2:], note.box[2:]) - np.maximum(corners[:, :2], note.box[:2])
         beneath = np.flatnonzero(shared.min(axis=1) > 0.3 * (corners[:, 2:] - corners[:, :2]).min(axis=1)).tolist()

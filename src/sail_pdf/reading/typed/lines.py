@@ -43,8 +43,8 @@ class Placed:
 def place(glyphs: np.ndarray) -> Placed:
     (cos, sin), x, y = directions(glyphs["angle"]).T, glyphs["x"], glyphs["y"]
     start, base = x * cos + y * sin, y * cos - x * sin
-    columns = (glyphs[name].copy() for name in ("size", "angle", "text"))
-    return Placed(np.arange(len(glyphs)), start, start + glyphs["advance"], base, *columns, np.zeros(len(glyphs), int))
+    size, angle, text = (glyphs[name].copy() for name in ("size", "angle", "text"))
+    return Placed(np.arange(len(x)), start, start + glyphs["advance"], base, size, angle, text, np.zeros(len(x), int))
 
 
 def numbered(is_new: np.ndarray) -> np.ndarray:
