@@ -12,6 +12,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from made_content import Writer
@@ -33,7 +34,7 @@ TRAITS = {
 LINE = "0.75pt solid #444"
 
 
-def html_table(table, chance):
+def html_table(table, chance, is_for_browser):
     padding, width = chance.choice([1, 2, 4, 6]), chance.choice(["", 'width="100%"'])
     weight, rows = chance.choice(["bold", "bold", "normal"]), []
     for number, row in enumerate(table.rows):
@@ -48,7 +49,7 @@ def html_table(table, chance):
                 "header": ["bottom"] * (end == table.header_rows),
                 "columns": ["left", "right"] + ["top"] * (number == 0) + ["bottom"] * ends_part,
             }.get(table.ruling, [])
-            style = [f"border-{side}:{LINE}" for side in sides] + [f"padding:{padding}pt 7pt"]
+            style = [f"border-{side}:{LINE}" for side in sides] + [f"padding:{padding}pt 7pt"] * is_for_browser
             shade = "#c9d6ea" if is_header else "#eeeeee" if number % 2 == 0 else ""
             shade = f'bgcolor="{shade}"' if shade and table.ruling == "zebra" else ""
             align = "center" if cell.columns > 1 else {"r": "right", "c": "center"}.get(way, "left")
@@ -57,10 +58,12 @@ def html_table(table, chance):
             cells.append(f'<td {spans} {shade} align="{align}" valign="top" style="{";".join(style)}">{text}</td>')
         rows.append(f"<tr>{''.join(cells)}</tr>")
     head, body = "".join(rows[: table.header_rows]), "".join(rows[table.header_rows :])
+    if not is_for_browser:  # LibreOffice leaves padding out of its widths, and would break words
+        width = f'width="{chance.choice([90, 100])}%" cellpadding="{padding + 3}"'
     return f'<table {width} cellspacing="0" style="border-collapse:collapse"><thead>{head}</thead>{body}</table>'
 
 
-def as_html(parts, chance, is_narrow):
+def as_html(parts, chance, is_narrow, is_for_browser):
     size, family = chance.choice([9.5, 10, 11, 12]) - is_narrow, chance.choice(FAMILIES)
     style = f"body, td, p {{font-family:'{family}'; font-size:{size}pt}}"
     style += f"body {{line-height:{chance.choice([1.15, 1.3, 1.5])}}}"
@@ -74,12 +77,15 @@ def as_html(parts, chance, is_narrow):
     body = ""
     for kind, content in parts:
         if kind == "table":
-            body += html_table(content, chance)
+            body += html_table(content, chance, is_for_browser)
         else:
             tag = f"h{kind + 1}" if isinstance(kind, int) else {"caption": "p", "code": "pre"}.get(kind, kind)
             inside = content if isinstance(content, str) else "".join(f"<li>{own}</li>" for own in content)
             body += f"<{tag}>{inside}</{tag}>"
-    return f'<!doctype html><meta charset="utf-8"><title>Harbour report</title><style>{style}</style><body>{body}'
+    if not is_for_browser:  # its cells hold paragraphs, and it drops the first one of a page that has a size
+        style = style.replace("size:A4;", "") + "td p {margin:0}"
+        body = "<p>&nbsp;</p>" + body
+    return f'<!doctype html><html><head><meta charset="utf-8"><style>{style}</style></head><body>{body}</body></html>'
 
 
 def tex(text):
@@ -144,7 +150,8 @@ def make(producer, name, folder):
     parts = Writer(chance, is_narrow).document(is_numbered=chance.random() < 0.5)
     with tempfile.TemporaryDirectory() as scratch:
         command = COMMANDS[producer].split()
-        Path(scratch, command[-1]).write_text((as_tex if producer == "latex" else as_html)(parts, chance, is_narrow))
+        write = as_tex if producer == "latex" else partial(as_html, is_for_browser=producer == "chromium")
+        Path(scratch, command[-1]).write_text(write(parts, chance, is_narrow))
         subprocess.run(command, cwd=scratch, check=True, capture_output=True)
         shutil.copy(Path(scratch, "a.pdf"), folder / f"{name}.pdf")
     truth = {"headings": [content for kind, content in parts if isinstance(kind, int)]}

@@ -17,7 +17,7 @@ def alone(example, folder):
     return shutil.copy(EXAMPLES / example / "template.py", folder)
 
 
-@pytest.mark.parametrize("template", EXAMPLES.glob("*/template.py"), ids=lambda template: template.parent.name)
+@pytest.mark.parametrize("template", sorted(EXAMPLES.glob("*/template.py")), ids=lambda template: template.parent.name)
 def test_a_template_is_short_and_imports_nothing_of_ours(template):
     source = template.read_text(encoding="utf-8")
     assert len(source.splitlines()) <= 280 and "sail_pdf" not in source

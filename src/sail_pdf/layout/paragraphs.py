@@ -5,7 +5,7 @@ from statistics import median
 
 from .typeface import Type, type_of, usual_type
 from .wording import BULLETS, MARKER, NOTE, SECTION_NUMBER, ends_sentence, is_caption
-from .words import ITALIC, MONO, Block, Line
+from .words import BOLD, ITALIC, MONO, Block, Line
 
 NEAR_LINES = 4  # above and below, that show how wide a column is
 
@@ -23,6 +23,7 @@ class Flow:
 
     def __init__(self, lines: list[Line]) -> None:
         self.lines, self.types = lines, [type_of(line.words, line.text) for line in lines]
+        self.usual = usual_type(self.types, [len(line.text) for line in lines])
         steps = [
             (step_between(upper, lower) / own.size, lower.text[0].islower())
             for (upper, lower), own in zip(pairwise(lines), self.types, strict=False)
@@ -42,6 +43,10 @@ class Flow:
         """Whether the next line's first word would not have fitted on a line, give or take some ems."""
         words, size = self.lines[number + 1].words, max(own.size for own in self.types[number : number + 2])
         return self.room_after(number) < (words[0].length if words else 0) + slack * size
+
+    def is_title(self, own: Type, text: str) -> bool:
+        """Its writer breaks such a line where it suits the sense."""
+        return own.is_larger_than(self.usual) or (bool(own.style & ~self.usual.style & BOLD) and text.endswith(":"))
 
     def opens_block(self, number: int, start: int, runs_on: bool) -> bool:
         """Whether a line's first words are those of an item, a caption, a note or a section."""
@@ -76,6 +81,8 @@ class Flow:
         is_centred = abs(line.box.left + line.box.right - above.box.left - above.box.right) < size and abs(indent) > 0.3
         if is_centred and (is_full or not is_ended):
             return True
+        if not is_full and abs(indent) < 4 and number < start + 3 and self.is_title(own, above.text):
+            return step_between(above, line) < 1.45 * size
         if not is_full:
             return not is_ended and abs(indent) < 0.5 and not changes & (ITALIC | MONO) and self.is_full(number - 1, 5)
         follows_first_line = number == start + 1 and (indent < 0.7 or bool(MARKER.match(above.text)))

@@ -41,7 +41,8 @@ def reads_like_title(part: Part, body: Type) -> bool:
     if text[0].islower() and not (is_larger or (text[1].isupper() and part.type.style & BOLD)):
         return False
     is_sentence = text[-1] in ".。" and (len(text) > 40 or not (is_larger or depth_of(text)))
-    return not is_sentence or (is_larger and bool(part.type.style & BOLD or depth_of(text)) and ". " not in text[8:])
+    is_single = ". " not in text[8:] or (part.lines <= 2 and part.type.size > FAR_LARGER * body.size)
+    return not is_sentence or (is_larger and is_single and bool(part.type.style & BOLD or depth_of(text)))
 
 
 def stands_out(part: Part, before: Part | None, after: Part | None, body: Type) -> bool:
@@ -74,6 +75,18 @@ def stands_out(part: Part, before: Part | None, after: Part | None, body: Type) 
     )
 
 
+def beside_title(parts: list[Part], body: Type) -> list[Part]:
+    """On a cover, the subtitle, the authors and the date are large too, but head nothing."""
+    first = [part for part in parts if part.page == parts[0].page]
+    headings = [part for part in first if part.kind == "heading"]
+    has_text = any(part.kind == "table" or (len(part.text) > LONGEST and part.kind != "heading") for part in first)
+    if has_text or not headings or len(first) == len(parts):
+        return []
+    title = max(headings, key=lambda part: part.type.size)
+    is_cover = title.type.size > FAR_LARGER * body.size and sum(len(part.text) for part in first) < 3 * LONGEST
+    return [part for part in headings if is_cover and part is not title and not (part.is_marked or depth_of(part.text))]
+
+
 def mark_headings(parts: list[Part], body: Type) -> None:
     """`parts` is the whole document without its margins."""
     found = [
@@ -92,7 +105,7 @@ def mark_headings(parts: list[Part], body: Type) -> None:
         if all(part.kind == "heading" and part.type.is_like(three[0].type) and not part.is_marked for part in three)
         if len({depth_of(part.text) for part in three}) == 1 and three[0].page == three[2].page
     ]
-    for part in (part for three in listed for part in three):
+    for part in [*(part for three in listed for part in three), *beside_title(parts, body)]:
         part.kind = "paragraph"
     set_levels([part for part in found if part.kind == "heading"])
 

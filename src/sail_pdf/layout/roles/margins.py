@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..typeface import Type
 from ..wording import is_caption
+from ..words import BOLD
 from .blocks import Part
 
 EDGE = 0.17  # of a page's height
@@ -60,10 +61,11 @@ def mark_margins(pages: list[list[Part]], body: Type) -> None:
 
     places = defaultdict(set)  # the pages that have a margin at each height
     for part, side, is_apart in candidates:
-        is_small_print = is_apart and part.lines == 1 and body.is_larger_than(part.type) and part.text[-1] != "."
-        if FOLIO.fullmatch(part.text) or (
-            is_small_print and WITH_FOLIO.search(part.text) and not (side and part.text[0].isdigit())
-        ):
+        is_plain = not (part.type.is_larger_than(body) or part.type.style & BOLD) and part.text[-1] != "."
+        is_small = body.is_larger_than(part.type) and not (side and part.text[0].isdigit())
+        is_counted = part.page > 1 and part.text.endswith(f" {part.page}")
+        has_folio = is_apart and part.lines == 1 and is_plain and WITH_FOLIO.search(part.text)
+        if FOLIO.fullmatch(part.text) or (has_folio and (is_small or is_counted)):
             part.kind = "margin"
         if part.kind == "margin":
             places[round(part.top / 3), round(part.type.size)].add(part.page)

@@ -1,12 +1,15 @@
 """Tell a table from what else is set in columns: prose, lists, forms, formulas, charts and contents."""
 
+import re
 import unicodedata
+from collections import Counter
 from itertools import pairwise
 
 from ..wording import MARKER, PAGE_NUMBER, SECTION_NUMBER, is_figure
 from .cells import Table
 from .phrases import Row
 
+TICK = re.compile(r"[$€£]?([-−]?\d[\d,]*(?:\.\d+)?)%?")
 PROSE_WORDS = 4  # in a line, on average
 
 
@@ -46,6 +49,16 @@ def is_formula(table: Table) -> bool:
     return sum(is_mathematics(cell.text) for cell in table.cells if not is_figure(cell.text)) > 0.25 * len(table.cells)
 
 
+def is_axis(table: Table) -> bool:
+    """Whether the figures at its left fall by even steps to a round one, beside few others, as on a chart."""
+    firsts = [line[0].box.text.partition(" ")[0] for line in table.lines if line[0].first == 0]
+    ticks = [float(tick[1].replace(",", "").replace("−", "-")) for tick in map(TICK.fullmatch, firsts) if tick]
+    steps = Counter(round(upper - lower, 3) for upper, lower in pairwise(ticks))
+    step, count = max(steps.items(), key=lambda item: item[1], default=(0, 0))
+    figures = sum(is_figure(cell.text) for cell in table.cells)
+    return step > 0 and count >= max(4, 0.7 * len(firsts)) and 0 in ticks and figures < 2.3 * len(ticks)
+
+
 def full_rows(table: Table) -> int:
     tops = [cell.top for cell in table.cells]
     return len({top for top, following in pairwise(tops) if top == following})
@@ -59,7 +72,7 @@ def filled_share(table: Table) -> float:
 def is_ruled_table(table: Table) -> bool:
     """A frame with a rule down it may hold the columns of a page."""
     is_page = len(table.cells) <= 6 and max(len(cell.phrases) for cell in table.cells) > 15
-    return full_rows(table) >= 2 and filled_share(table) > 0.25 and not is_page
+    return full_rows(table) >= 2 and filled_share(table) > 0.25 and not is_page and not is_axis(table)
 
 
 def is_open_table(table: Table, is_ruled: bool) -> bool:
@@ -67,6 +80,8 @@ def is_open_table(table: Table, is_ruled: bool) -> bool:
     columns, rows = table.shape[1], full_rows(table)
     has_short_rows = is_ruled and rows > 2 and len(table.lines) < 6 * rows
     if rows < 2 or filled_share(table) < 0.4 or is_formula(table) or (is_prose(table) and not has_short_rows):
+        return False
+    if is_axis(table):
         return False
     body = [piece for line in table.lines[len(table.lines) // 3 :] if len(line) > 1 for piece in line]
     if sum(piece.last > piece.first for piece in body) > 0.2 * len(body):

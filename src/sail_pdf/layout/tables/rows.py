@@ -146,6 +146,8 @@ class Body:
             return True
         above = {piece.first: piece for own in self.lines[start:number] for piece in own}
         stacked = [(above[piece.first], piece) for piece in line if piece.first in above]
+        if any(sum(piece.first <= column <= piece.last for column in above) > 1 for piece in line):
+            return True  # it lies beneath several cells, and would make one of them
         if self.is_padded and len(above) > 1:
             return False
         if line[0].first == 0 and 0 in above:
@@ -188,4 +190,5 @@ class Body:
     def is_list(self, band: range, starts: list[int]) -> bool:
         """Whether a band is several rows of one line each, with all their columns filled."""
         is_full = all(len(self.lines[number]) >= max(2, len(self.extents) - 1) for number in band)
-        return len(band) > 2 and len(starts) == len(band) - 1 and is_full
+        is_wrapped = any(self.wraps(self.lines[n - 1][-1], self.lines[n][-1]) for n in band[1:])
+        return len(band) > 2 and len(starts) == len(band) - 1 and is_full and not is_wrapped
