@@ -7,7 +7,7 @@ from ..wording import NOTE, is_amount, is_caption
 from .phrases import Row, gaps_in, is_split, middle_of
 
 FURTHEST_ROW = 3.3  # from the middle of one line to that of the next
-NEAR_ROW = 2.3
+NEAR_ROW, AIRY_ROW = 2.3, 5.2  # the latter only between rows that match cell for cell
 MOST_TITLES = 3  # lines in a row with a label and nothing else
 
 
@@ -34,30 +34,35 @@ def has_amounts(row: Row) -> bool:
     return any(is_amount(box.text) for box in row[1:])
 
 
+def is_twin(row: Row, other: Row) -> bool:
+    """Whether two rows have their cells in just the same places."""
+    if len(row) != len(other) or not (len(row) > 2 or has_amounts(row) or has_amounts(other)):
+        return False
+    return all(a < d and c < b for (a, b), (c, d) in zip(gaps_in(row), gaps_in(other), strict=True))
+
+
 def last_row(rows: list[Row], start: int, em: float, only_split: bool = False) -> int:
     """Where a table ends that has begun with a split row."""
-    end, recent = start, [rows[start]]
+    end, recent, pitch = start, [rows[start]], 0.0
     for number in range(start + 1, len(rows)):
-        row, step = rows[number], middle_of(rows[number]) - middle_of(rows[number - 1])
-        left, right = min(own[0].left for own in recent), max(own[-1].right for own in recent)
-        if not 0 < step < FURTHEST_ROW * em or is_aside(row) or row[0].height > 1.4 * max(em, recent[-1][0].height):
+        row, last, step = rows[number], recent[-1], middle_of(rows[number]) - middle_of(rows[number - 1])
+        is_airy = is_twin(row, last) if number == start + 1 or pitch < FURTHEST_ROW * em else step < 1.1 * pitch
+        if not 0 < step < (AIRY_ROW if is_airy else FURTHEST_ROW) * em:
+            break
+        if is_aside(row) or row[0].height > 1.4 * max(em, last[0].height):
             break
         if is_split(row):
-            is_new_header = number > start + 2 and has_amounts(recent[-1]) and not has_amounts(row) and len(row) > 2
-            if not lines_up(row, recent) or (
-                is_new_header
-                and (step > NEAR_ROW * em or (number > end + 1 and rows[number - 1][0].left > recent[-1][0].right))
-            ):
+            is_header = number > start + 2 and has_amounts(last) and not has_amounts(row) and len(row) > 2
+            has_title = number > end + 1 and rows[number - 1][0].left > last[0].right
+            if not lines_up(row, recent) or (is_header and (step > max(NEAR_ROW * em, 1.1 * pitch) or has_title)):
                 break
-            end, recent = number, [*recent[-3:], row]
-        elif only_split or (bridges(row, recent[-1]) and row[-1].right - row[0].left > 0.62 * (right - left)):
+            end, recent, pitch = number, [*recent[-3:], row], step
+            continue
+        width = max(own[-1].right for own in recent) - min(own[0].left for own in recent)
+        if only_split or (bridges(row, last) and row[-1].right - row[0].left > 0.62 * width):
             break
-        elif (
-            number == end + 1
-            and step < 1.45 * em
-            and not bridges(row, recent[-1])
-            and (row[0].left > recent[-1][0].right or row[0].text[0].islower())
-        ):
+        is_close = number == end + 1 and step < max(1.45 * em, min(0.75 * pitch, 1.9 * em))
+        if is_close and not bridges(row, last) and (row[0].left > last[0].right or row[0].text[0].islower()):
             end = number  # a cell goes on
         elif number - end > MOST_TITLES:
             break
