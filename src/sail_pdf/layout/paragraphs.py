@@ -73,7 +73,8 @@ class Flow:
         is_full = self.is_full(number - 1)
         if not upper.is_like(own):
             is_near_in_size = size < (1.45 if own.is_measured else 1.12) * min(upper.size, own.size)
-            is_mismeasured = own.is_measured and number > start + 1 and not changes
+            is_large = own.is_larger_than(self.usual) and not upper.is_larger_than(own)
+            is_mismeasured = own.is_measured and (is_large or (number > start + 1 and not changes))
             return is_near_in_size and is_full and (runs_on or is_mismeasured)
         if runs_on:
             return is_full or not changes & MONO

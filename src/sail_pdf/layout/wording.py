@@ -46,3 +46,13 @@ def title_key(text: str) -> str:
     return "".join(
         filter(str.isalpha, text[number.end() :] if (number := SECTION_NUMBER.match(text)) else text)
     ).casefold()
+
+
+def depth_of(text: str) -> int:
+    """Of its number: 2 for 3.1. Nothing, if it has none."""
+    number = SECTION_NUMBER.match(text)
+    return len(number[1].rstrip(".").split(".")) if number else 0
+
+
+def is_in_capitals(text: str) -> bool:
+    return text.isupper() and sum(map(str.isalpha, text)) > 3

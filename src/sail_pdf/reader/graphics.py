@@ -8,17 +8,27 @@ from sail_pdf.layout.graphics import Graphics
 EM_PIXELS = 11  # the picture is shrunk until a line of print is about so high
 EDGE_CONTRAST = 14  # shades out of 255, over two pixels
 SHORTEST_ACROSS, SHORTEST_DOWN = 2.2, 1.15  # ems
+FOLLOWED = 41  # ems, half to each side
 
 
-def level_lines(is_edge: np.ndarray, shortest: int) -> tuple[np.ndarray, np.ndarray]:
-    """The ends of the lines that run from left to right, a little askew perhaps, and their pixels."""
-    mask = cv2.morphologyEx(
-        cv2.dilate(is_edge, np.ones((2, 1), np.uint8)), cv2.MORPH_OPEN, np.ones((1, shortest | 1), np.uint8)
-    )
+def level_runs(is_edge: np.ndarray, shortest: int) -> np.ndarray:
+    thickened = cv2.dilate(is_edge.view(np.uint8), np.ones((2, 1), np.uint8))
+    return cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones((1, shortest | 1), np.uint8))
+
+
+def level_lines(is_edge: np.ndarray, is_word: np.ndarray, shortest: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of the lines that run from left to right, a little askew perhaps, and their pixels.
+
+    The edges of letters line up too. So a line is found clear of words, and then followed where they touch it.
+    """
+    clear = level_runs(is_edge & (is_word == 0), shortest)
+    ahead = cv2.dilate(clear, np.ones((1, FOLLOWED * EM_PIXELS), np.uint8))
+    mask = clear | level_runs(is_edge & (ahead > 0), shortest)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    clear_pixels = np.bincount(labels[clear > 0], minlength=len(stats))
     lines = []
     for label, (left, top, width, height, area) in enumerate(stats[1:].tolist(), 1):
-        if area < 0.9 * EM_PIXELS * width:
+        if clear_pixels[label] and area < 0.9 * EM_PIXELS * width:
             own = labels[top : top + height, left : left + width] == label
             quarter, rows = max(1, width // 4), np.arange(height)
             start, end = (np.average(rows, weights=part.sum(axis=1)) for part in (own[:, :quarter], own[:, -quarter:]))
@@ -44,7 +54,7 @@ def find_graphics(grey: np.ndarray, words: np.ndarray, em: float) -> Graphics:
         steep = (
             cv2.morphologyEx(cv2.blur(shades, (3, 1)), cv2.MORPH_GRADIENT, np.ones((3, 1), np.uint8)) > EDGE_CONTRAST
         )
-        lines, mask = level_lines((steep & (blocked == 0)).view(np.uint8), round(shortest * em))
+        lines, mask = level_lines(steep, blocked, round(shortest * em))
         found.append(lines[:, [1, 0, 3, 2]] if is_down else lines)
         is_rule |= (mask.T if is_down else mask) > 0
         is_edge |= steep.T if is_down else steep

@@ -1,30 +1,18 @@
-"""Find headings, and give them levels that agree throughout a document."""
+"""Find the headings among a document's paragraphs."""
 
 import re
-from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 
 from ..typeface import Type
-from ..wording import BULLETS, NOTE, SECTION_NUMBER
+from ..wording import BULLETS, MARKER, NOTE, SECTION_NUMBER, depth_of, is_in_capitals
 from ..words import BOLD, ITALIC, MONO
 from .blocks import Part
+from .levels import set_levels
 
 LONGEST, LONGEST_PLAIN = 200, 90  # characters
 FAR_LARGER = 1.3
-DEEPEST = 6
-ADDRESS = re.compile(r"@|://|www\.|[=∈≤≥∑]")
-
-Look = tuple[int, bool, bool, bool]  # the step of its size, then light, in small letters and italic
-Numbering = tuple[int, bool] | None  # its depth, and whether it is in figures
-
-
-def depth_of(text: str) -> int:
-    """Of its number: 2 for 3.1. Nothing, if it has none."""
-    number = SECTION_NUMBER.match(text)
-    return len(number[1].rstrip(".").split(".")) if number else 0
-
-
-def is_in_capitals(text: str) -> bool:
-    return text.isupper() and sum(map(str.isalpha, text)) > 3
+ADDRESS_OR_CODE = re.compile(r"@|://|www\.|[=∈≤≥∑{}\\]")
 
 
 def reads_like_title(part: Part, body: Type) -> bool:
@@ -36,13 +24,15 @@ def reads_like_title(part: Part, body: Type) -> bool:
         or letters < max(2, 0.4 * len(text.replace(" ", "")))
     ):
         return False
-    if text[0] in BULLETS or text[0] in "([“„" or text[-1] in ",;" or ADDRESS.search(text) or NOTE.match(text):
+    if text[0] in BULLETS or text[0] in "([“„" or text[-1] in ",;" or ADDRESS_OR_CODE.search(text) or NOTE.match(text):
         return False
     if text[0].islower() and not (is_larger or (text[1].isupper() and part.type.style & BOLD)):
         return False
     is_sentence = text[-1] in ".。" and (len(text) > 40 or not (is_larger or depth_of(text)))
-    is_single = ". " not in text[8:] or (part.lines <= 2 and part.type.size > FAR_LARGER * body.size)
-    return not is_sentence or (is_larger and is_single and bool(part.type.style & BOLD or depth_of(text)))
+    is_bold_or_numbered = bool(part.type.style & BOLD or depth_of(text))
+    if part.lines <= 2 and part.type.size > FAR_LARGER * body.size and (is_bold_or_numbered or part.type.is_measured):
+        return True
+    return not is_sentence or (is_larger and is_bold_or_numbered and ". " not in text[8:])
 
 
 def stands_out(part: Part, before: Part | None, after: Part | None, body: Type) -> bool:
@@ -59,20 +49,47 @@ def stands_out(part: Part, before: Part | None, after: Part | None, body: Type) 
     # Without weight, its place must tell: it opens a text, and is no further from that than from the text before.
     above = part.top - before.bottom if before and before.page == part.page and before.top < part.top else 1e9
     below = after.top - part.bottom if after.page == part.page and after.top > part.top else 0
-    opens_text = (
-        after.kind != "paragraph"
-        or len(after.text) > LONGEST_PLAIN
-        or depth_of(after.text) > depth > 0
-        or bool(after.type.style & BOLD and is_larger)
-    )
-    if not opens_text or above < max(0.45 * own.size, 0.9 * below) or part.text[-1] == ":":
+    is_above_prose, is_above_section = len(after.text) > LONGEST_PLAIN, depth_of(after.text) > depth > 0
+    opens_text = after.kind not in ("paragraph", "heading") or is_above_prose or is_above_section
+    if not (opens_text or (after.type.style & BOLD and is_larger)) or part.text[-1] == ":":
         return False
-    return (
-        is_larger
-        or depth > 1
-        or is_in_capitals(part.text)
-        or (bool(style & ITALIC) and part.lines == 1 and after.kind in ("paragraph", "item"))
+    if above < max(0.45 * own.size, 0.9 * below):
+        return False
+    is_one_line = part.lines == 1 and after.kind in ("paragraph", "item")
+    # Ink tells neither colour nor slant, and weight only roughly.
+    is_set_apart = own.is_measured and own.size > 0.97 * body.size and is_above_prose and above > 1.3 * below > 0
+    return is_larger or depth > 1 or is_in_capitals(part.text) or (is_one_line and bool(style & ITALIC or is_set_apart))
+
+
+def lies_in_picture(part: Part, after: Part | None, body: Type) -> bool:
+    """A scan does not show where its pictures are. Their writing is of any size, and heads no text."""
+    if not part.type.is_measured or part.page == 1 or depth_of(part.text) or after is None:
+        return False
+    heads_text = after.kind in ("table", "item", "contents") or len(after.text) > 40 or depth_of(after.text)
+    return (after.kind in ("caption", "figure") and not part.type.style & BOLD) or not (
+        heads_text or (after.kind == "heading" and not after.type.is_larger_than(part.type))
     )
+
+
+def number_of(text: str) -> tuple[int, ...]:
+    number = SECTION_NUMBER.match(text)
+    return tuple(map(int, number[1].rstrip(".").split("."))) if number and text[0].isdigit() else ()
+
+
+def missing_numbers(parts: list[Part], body: Type) -> Iterator[Part]:
+    """Lines that carry on the numbering of the headings before them, though their type does not show it."""
+    taken = {number_of(part.text) for part in parts if part.kind == "heading"}
+    last: tuple[int, ...] = ()
+    for part, after in pairwise(parts):
+        number = number_of(part.text)
+        following = {(*last, 1), *((*last[:depth], last[depth] + 1) for depth in range(len(last)))} - taken
+        is_listed = len(number_of(after.text)) == len(number) or (len(number) == 1 and MARKER.match(part.text))
+        if last and number in following and part.kind == "paragraph" and part.lines == 1 and not is_listed:
+            if reads_like_title(part, body) and not body.is_larger_than(part.type):
+                last = number
+                yield part
+        elif number and part.kind == "heading":
+            last = number
 
 
 def beside_title(parts: list[Part], body: Type) -> list[Part]:
@@ -89,15 +106,12 @@ def beside_title(parts: list[Part], body: Type) -> list[Part]:
 
 def mark_headings(parts: list[Part], body: Type) -> None:
     """`parts` is the whole document without its margins."""
-    found = [
-        part
-        for before, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False)
-        if part.kind == "paragraph"
-        if (part.is_marked and len(part.text) < 2 * LONGEST)
-        or (reads_like_title(part, body) and stands_out(part, before, after, body))
-    ]
-    for part in found:
-        part.kind = "heading"
+    for before, part, after in reversed(list(zip([None, *parts], parts, [*parts[1:], None], strict=False))):
+        if part.kind != "paragraph":
+            continue
+        is_seen = reads_like_title(part, body) and stands_out(part, before, after, body)
+        if (part.is_marked and len(part.text) < 2 * LONGEST) or (is_seen and not lies_in_picture(part, after, body)):
+            part.kind = "heading"
     # Three in a row that look alike are a list, of names perhaps.
     listed = [
         three
@@ -107,38 +121,6 @@ def mark_headings(parts: list[Part], body: Type) -> None:
     ]
     for part in [*(part for three in listed for part in three), *beside_title(parts, body)]:
         part.kind = "paragraph"
-    set_levels([part for part in found if part.kind == "heading"])
-
-
-def set_levels(headings: list[Part]) -> None:
-    """Larger and heavier type ranks higher. Numbers of one depth have one rank, and deeper ones a lower."""
-    steps: dict[Part, int] = {}
-    first = None
-    for part in sorted(headings, key=lambda part: -part.type.size):
-        if first is None or first.type.size > part.type.size * (1.12 if part.type.is_measured else 1.03):
-            first, step = part, len(set(steps.values()))
-        steps[part] = step
-
-    def look(part: Part) -> Look:
-        return steps[part], not part.type.style & BOLD, not is_in_capitals(part.text), bool(part.type.style & ITALIC)
-
-    def numbering(part: Part) -> Numbering:
-        return (depth, part.text[0].isdigit()) if (depth := depth_of(part.text)) else None
-
-    looks: dict[Numbering, Counter[Look]] = defaultdict(Counter)
-    for part in headings:
-        looks[numbering(part)][look(part)] += 1
-    usual = {key: min(counts, key=lambda own: (-counts[own], own)) for key, counts in looks.items() if key}
-    for depth, in_figures in sorted(usual):
-        usual[depth, in_figures] = max(
-            usual[depth, in_figures], usual.get((depth - 1, in_figures), usual[depth, in_figures])
-        )
-
-    def rank(part: Part) -> tuple[Look, int]:
-        if (key := numbering(part)) and (key[0] > 1 or abs(usual[key][0] - steps[part]) <= part.type.is_measured):
-            return usual[key], key[0]
-        return look(part), min((depth for (depth, _), own in usual.items() if own == look(part)), default=1)
-
-    ranks = sorted(set(map(rank, headings)))
-    for part in headings:
-        part.level = min(ranks.index(rank(part)) + 1, DEEPEST)
+    for part in list(missing_numbers(parts, body)):
+        part.kind = "heading"
+    set_levels([part for part in parts if part.kind == "heading"])
