@@ -4,7 +4,9 @@ import io
 import zlib
 
 import pikepdf
+import pypdfium2 as pdfium
 from pikepdf import Dictionary, Name
+from PIL import Image
 
 from sail_pdf.documents.pdf import Pdf
 from sail_pdf.reading.page import read_page
@@ -116,3 +118,28 @@ def text_of(content, **options):
     row = reading(drawn(content, **options))
     assert (row.status, row.source) == ("ok", "text")
     return row.text
+
+
+def table(x, y, rows, widths, ruling="none", step=18):
+    """Figures are set right. A cell that is None is spanned by the one to its left."""
+    content, xs = [], [x + sum(widths[:column]) for column in range(len(widths) + 1)]
+    for number, row in enumerate(rows):
+        lines = max(cell.count("\n") + 1 for cell in row if cell is not None)
+        top, y = y, y + step + 12 * (lines - 1)
+        content += [box(x, top, sum(widths), y - top, 0.88)] * (ruling == "shaded" and number % 2 == 0)
+        for column, cell in enumerate(row):
+            for index, line in enumerate((cell or "").split("\n") if cell else ()):
+                is_figure = column and line.strip("-(")[0].isdigit()
+                left = xs[column + 1] - 5 - width_of(line) if is_figure else xs[column] + 5
+                content.append(text(left, top + 12.5 + 12 * index, line, font="F" if number else "B"))
+            content += [rule(xs[column], top, xs[column], y)] * (ruling == "grid" and cell is not None)
+        content += [rule(xs[-1], top, xs[-1], y)] * (ruling == "grid")
+        content += [rule(x, top, xs[-1], top)] * (ruling == "grid" or (ruling == "book" and number < 2))
+    return content + [rule(x, y, xs[-1], y)] * (ruling in ("grid", "book"))
+
+
+def scanned(data, degrees=0.6):
+    """The first page as a picture, a little askew."""
+    with pdfium.PdfDocument(data) as pdf:
+        image = pdf[0].render(200 / 72).to_pil().rotate(degrees, Image.Resampling.BICUBIC, fillcolor="white")
+    return drawn([picture(0, 0, WIDTH, HEIGHT)], image=image)

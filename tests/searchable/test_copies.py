@@ -328,3 +328,15 @@ def test_a_copy_is_as_private_as_its_original_and_names_what_it_breaks(tmp_path)
     assert (tmp_path / "out/certify.pdf").stat().st_mode == files[0].stat().st_mode
     assert "signature no longer holds" in note_on("certify.pdf", done)
     assert "tags do not cover" in note_on("tag.pdf", done)
+
+
+def test_prune_removes_only_unedited_copies_of_files_that_left_the_table(tmp_path, sail):
+    files = [scan(tmp_path / "scans" / f"{name}.pdf") for name in ("stays", "gone", "edited")]
+    out, options = tmp_path / "out", {"root": tmp_path / "scans", "spark": sail}
+    write_searchable(write_table(tmp_path / "pages", rows := list(map(row_of, files))), out, **options)
+    save(out / "edited.pdf", (out / "edited.pdf").read_bytes() + b"% a note")
+    typed_pdf(out / "mine.pdf", "Mine")
+    write_searchable(write_table(tmp_path / "pages", rows[:1]), out, **options)
+    assert (out / "gone.pdf").exists()
+    assert write_searchable(tmp_path / "pages", out, prune=True, **options).count("pruned") == 1
+    assert sorted(file.stem for file in out.iterdir()) == ["edited", "mine", "stays"]

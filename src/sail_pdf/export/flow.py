@@ -40,7 +40,7 @@ def runs_on(before: Passage, block: StoredBlock, page: int) -> bool:
         return False
     is_elsewhere, has_lines = page > before.last_page or block.y < last.y, "\n" in last.text
     if block.text[0].islower():
-        return is_elsewhere or (before.kind == "paragraph" and has_lines)
+        return (is_elsewhere and (has_lines or len(last.text) > 35)) or (before.kind == "paragraph" and has_lines)
     is_cut_short = has_lines and (last.text[-1].isalpha() or last.text[-1] in ",-") and last.style == block.style
     is_prose = (len(block.text) > 60 or ends_sentence(block.text)) and (len(last.text) > 120 or CJK.match(block.text))
     return is_elsewhere and is_cut_short and bool(is_prose)

@@ -10,8 +10,10 @@ from sail_pdf.layout.words import Cell
 
 from .flow import Passage, shape_of
 
+# Brackets may stay: without a round one behind them they need a definition, which would have to begin a line.
 INLINE = re.compile(
-    r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\w)@(?=\w)", re.IGNORECASE
+    r"[\\`*<~|]|(?<=\])\(|\[(?=[\[^])|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\w)@(?=\w)",
+    re.IGNORECASE,
 )
 NUMBERED = re.compile(r"(\d{1,3})[.)] ")
 BREAK = "\ue000"  # where a page begins within a paragraph. No stored text has private characters
@@ -23,7 +25,7 @@ def escaped(text: str) -> str:
 
 def as_line(text: str) -> str:
     """Escaped so that it may begin a line."""
-    return re.sub(r"^(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>]|[-+=:](?![\d.]\d*\S)))", r"\1\\", escaped(text))
+    return re.sub(r"^(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>\[]|[-+=:](?![\d.]\d*\S)))", r"\1\\", escaped(text))
 
 
 def comment(page: int) -> str:

@@ -85,7 +85,23 @@ def find_insets(pool: Pool, turned: Pool, graphics: Graphics, setting: Setting, 
             add_table(table)
     for area in graphics.pictures:
         add_figure(area, 0)
+        if caption := caption_beside_text(area, pool, em):
+            insets.append(Inset(Block("caption", list(map(sheet.line_of, group_rows(caption)))), caption))
+            pool.take(caption)
     return insets
+
+
+def caption_beside_text(picture: np.ndarray, pool: Pool, em: float) -> list[Box]:
+    """The small lines beneath a picture that other text flows past, and would be read into."""
+    left, _, right, bottom = picture.tolist()
+    caption: list[Box] = []
+    for row in group_rows(pool.inside(left, bottom, right, bottom + 12 * em)):
+        line = merge(row)
+        if line.top > bottom + em or line.height > 0.95 * em or line.left < left - em or line.right > right + em:
+            break
+        caption, bottom = caption + row, line.bottom
+    level = pool.inside(-np.inf, picture[3], np.inf, bottom)
+    return caption if any(box.height > 0.97 * em and box.width > 12 * em for box in level) else []
 
 
 def is_bare(grid: np.ndarray, pool: Pool) -> bool:

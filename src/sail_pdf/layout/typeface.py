@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from .scripts import CJK
-from .words import BOLD, ITALIC, MONO, Word
+from .words import BOLD, COLOURED, ITALIC, MONO, Word
 
 TALL, DEEP = re.compile(r"[^acegmnopqrsuvwxyz.,:;=+\-–— ]"), re.compile(r"[gjpqyQ()\[\]/@|çß]")
 
@@ -37,7 +37,7 @@ def type_of(words: list[Word], text: str) -> Type:
         return Type(1, 0, True)
     style = sum(
         flag
-        for flag in (BOLD, ITALIC, MONO)
+        for flag in (BOLD, ITALIC, MONO, COLOURED)
         if sum(n for own, n in styles.items() if own & flag) > 0.8 * styles.total()
     )
     size, is_measured = max(sizes, key=sizes.__getitem__), words[0].score is not None and words[-1].score is not None

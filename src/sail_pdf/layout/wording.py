@@ -2,9 +2,9 @@
 
 import re
 
-BULLETS = "•◦▪▫■□●○◆◇❖➢➤►▶▸‣⁃·∙✓✔→➔⇨*–—-"
+BULLETS = "•◦▪▫■□█◼◾♦●○◆◇❖➢➤►▶▸‣⁃·∙✓✔→➔⇨*–—-"
 ENUMERATOR = r"\(?(?:\d{1,3}|[a-z]|[ivx]{1,5}|[A-Z])\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.|\[\d{1,3}\]"
-MARKER = re.compile(rf"(?:[{BULLETS}☐☒☑o]|{ENUMERATOR})(?=\s|$)")
+MARKER = re.compile(rf"(?:[☐☒☑o{BULLETS}]|{ENUMERATOR})(?=\s|$)")
 SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})+\.?|[IVX]{1,5}\.|[A-Z]\.)(?:\s+|$)")
 CAPTION = re.compile(
     r"(?:table|tab\.|tabelle|tableau|tabla|tabel|tabella|cuadro|figure|fig\.|figura|abbildung|abb\.|exhibit|chart"

@@ -12,7 +12,7 @@ from .pairs import overlapping, shared_sides
 from .scripts import CJK
 
 CELL_GAP = 1.5  # line heights; a gap this wide parts two cells of a table even in Chinese or Japanese
-BOLD, ITALIC, MONO = 1, 2, 4
+BOLD, ITALIC, MONO, COLOURED = 1, 2, 4, 8
 
 Angle = TypeVar("Angle", float, np.ndarray)
 

@@ -105,12 +105,8 @@ def write_pages(
         transcriptions = load_truth(truth_folder, names) if truth_folder else None
         with open_engine(engine_choice) as engine, open_writer(absolute(out)) as table:
             gone = gone_from(given, table.known_paths() - set(paths), reporter.say) if prune else set()
-            exports = Exports(
-                table,
-                folders,
-                mirrored_names([*paths, *gone], given) | names if gone and folders else names,
-                reporter.say,
-            )
+            former = mirrored_names([*paths, *gone], given) if gone and folders else {}
+            exports = Exports(table, folders, former | names, reporter.say)
             if folders:
                 exports.claim()
             since = table.begin_redo((list(map(absolute, given)), ocr, chosen.name, no_layout)) if redo else ""

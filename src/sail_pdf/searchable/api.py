@@ -15,15 +15,16 @@ from pyspark.sql import DataFrame, SparkSession
 
 from sail_pdf.core.engine import Engine, open_engine
 from sail_pdf.core.errors import Error, plain_errors
+from sail_pdf.core.inputs import Say, list_files
 from sail_pdf.core.limits import PAGE_SECONDS
 from sail_pdf.core.options import Location, document_options, engine_options
 from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.runs import Run
-from sail_pdf.core.storage import absolute, filesystem, is_within, shared_folder
+from sail_pdf.core.storage import absolute, delete, filesystem, is_within, shared_folder
 from sail_pdf.core.workers import Row, Task, isolated_once, task_of
 from sail_pdf.pages.stored import StoredPages
 
-from .copying import write_copy
+from .copying import stamp_of, write_copy
 
 COLUMNS = ["path", "page", "status", "source", "text", "error", "words", "width", "size", "modified", "sha256"]
 ROUND_PAGES = 2_000  # the engine holds all the words of a round in memory, some 30 kB a page
@@ -41,8 +42,8 @@ FILES = """
 
 
 class Copy(NamedTuple):
-    path: str  # of the original
-    result: str  # written, kept (done before), skipped (the file is at fault) or unwritten (the target is)
+    path: str  # of the original, or of a copy that was pruned
+    result: str  # written, kept (done before), pruned, skipped (the file is at fault) or unwritten (the target is)
     note: str
 
 
@@ -67,6 +68,7 @@ def write_searchable(
     *,
     root: Location | None = None,
     password: str | Iterable[str] | None = None,
+    prune: bool = False,
     page_seconds: float = PAGE_SECONDS,
     workers: int | None = None,
     remote: str | None = None,
@@ -96,6 +98,9 @@ def write_searchable(
                     reporter.count("files", len(copies), len(targets))
             if copies.keys() != targets.keys():
                 table.check_unchanged()
+        if prune:
+            table.check_unchanged()
+            copies |= {path: Copy(path, "pruned", "") for path in remove_copies(folder, targets, reporter.say)}
     summary = SearchableSummary(sorted(copies.values()), reporter.notices)
     if summary.count("unwritten"):
         raise CopiesNotWritten(summary)
@@ -112,6 +117,16 @@ def write_copies(engine: Engine, task: Task) -> DataFrame:
                 yield {"path": file["path"], "result": "skipped", "note": done.get("error")} | done
 
     return engine.map_batches(engine.sql(FILES), copy_each, COPY)
+
+
+def remove_copies(folder: str, targets: dict[str, str], say: Say) -> list[str]:
+    """Delete the unedited copies that belong to none of the table's files. Without any file, the table says nothing."""
+    spared = {*targets, *targets.values()}
+    others = [file.path for file in list_files(folder, say) if file.path not in spared] if targets else []
+    stale = [path for path in others if stamp_of(path)]
+    for path in stale:
+        delete(path)
+    return stale
 
 
 def as_stream(rows: pa.StructArray) -> bytes:

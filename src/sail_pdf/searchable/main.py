@@ -21,6 +21,8 @@ def print_summary(summary: SearchableSummary) -> None:
             print(printable(f"{copy.result.capitalize()}: {copy.path}: {copy.note}"))
     written, kept, skipped = map(summary.count, ("written", "kept", "skipped"))
     print(f"Copies written: {written:,}. Already done: {kept:,}. Skipped: {skipped:,}.", flush=True)
+    if pruned := summary.count("pruned"):
+        print(f"Copies pruned: {pruned:,}.")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -55,6 +57,7 @@ def main() -> None:
     parser.add_argument("pages", nargs="?", metavar="PAGES", help="the folder or URL of a pages table; none: a sample")
     parser.add_argument("--out", metavar="FOLDER", help="the folder or URL for the copies")
     parser.add_argument("--root", metavar="FOLDER", help="what --out mirrors; default: the PDFs' folder")
+    parser.add_argument("--prune", action="store_true", help="remove the copies of files that the table no longer has")
     add_document_arguments(parser)
     add_engine_arguments(parser)
     options = parser.parse_args()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..typeface import Type
 from ..wording import BULLETS, MARKER, NOTE, SECTION_NUMBER, depth_of, is_in_capitals
-from ..words import BOLD, ITALIC, MONO
+from ..words import BOLD, COLOURED, ITALIC, MONO
 from .blocks import Part
 from .levels import set_levels
 
@@ -35,7 +35,8 @@ def reads_like_title(part: Part, body: Type) -> bool:
     return not is_sentence or (is_larger and is_bold_or_numbered and ". " not in text[8:])
 
 
-def stands_out(part: Part, before: Part | None, after: Part | None, body: Type) -> bool:
+def stands_out(part: Part, before: Part | None, after: Part | None, body: Type, is_bare: bool) -> bool:
+    """`is_bare`: the document has hardly any bold type, so that its headings can show only by their place."""
     own, style = part.type, part.type.style & ~body.style
     if own.size > FAR_LARGER * body.size:
         return True
@@ -50,15 +51,18 @@ def stands_out(part: Part, before: Part | None, after: Part | None, body: Type) 
     above = part.top - before.bottom if before and before.page == part.page and before.top < part.top else 1e9
     below = after.top - part.bottom if after.page == part.page and after.top > part.top else 0
     is_above_prose, is_above_section = len(after.text) > LONGEST_PLAIN, depth_of(after.text) > depth > 0
-    opens_text = after.kind not in ("paragraph", "heading") or is_above_prose or is_above_section
+    is_above_list = bool(MARKER.match(after.text)) and bool(is_bare or style & COLOURED)
+    opens_text = after.kind not in ("paragraph", "heading") or is_above_prose or is_above_section or is_above_list
+    opens_text |= bool(style & COLOURED and is_in_capitals(part.text))
     if not (opens_text or (after.type.style & BOLD and is_larger)) or part.text[-1] == ":":
         return False
     if above < max(0.45 * own.size, 0.9 * below):
         return False
     is_one_line = part.lines == 1 and after.kind in ("paragraph", "item")
     # Ink tells neither colour nor slant, and weight only roughly.
-    is_set_apart = own.is_measured and own.size > 0.97 * body.size and is_above_prose and above > 1.3 * below > 0
-    return is_larger or depth > 1 or is_in_capitals(part.text) or (is_one_line and bool(style & ITALIC or is_set_apart))
+    is_set_apart = (is_above_prose or is_bare) and own.size > 0.97 * body.size and above > 1.3 * below > 0
+    is_styled = style & (ITALIC | COLOURED) or (is_set_apart and (own.is_measured or is_bare))
+    return is_larger or depth > 1 or is_in_capitals(part.text) or (is_one_line and bool(is_styled))
 
 
 def lies_in_picture(part: Part, after: Part | None, body: Type) -> bool:
@@ -106,10 +110,11 @@ def beside_title(parts: list[Part], body: Type) -> list[Part]:
 
 def mark_headings(parts: list[Part], body: Type) -> None:
     """`parts` is the whole document without its margins."""
+    is_bare = len(parts) > 30 + 30 * sum(bool(part.type.style & BOLD or part.type.is_measured) for part in parts)
     for before, part, after in reversed(list(zip([None, *parts], parts, [*parts[1:], None], strict=False))):
         if part.kind != "paragraph":
             continue
-        is_seen = reads_like_title(part, body) and stands_out(part, before, after, body)
+        is_seen = reads_like_title(part, body) and stands_out(part, before, after, body, is_bare)
         if (part.is_marked and len(part.text) < 2 * LONGEST) or (is_seen and not lies_in_picture(part, after, body)):
             part.kind = "heading"
     # Three in a row that look alike are a list, of names perhaps.

@@ -1,5 +1,6 @@
 """Give a document's headings levels that agree throughout it."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 
 from ..wording import depth_of, is_in_capitals
@@ -41,6 +42,15 @@ def set_levels(headings: list[Part]) -> None:
             return usual[key], key[0]
         return look(part), min((depth for (depth, _), own in usual.items() if own == look(part)), default=1)
 
-    ranks = sorted(set(map(rank, headings)))
+    ranks = {part: rank(part) for part in headings}
+    steady = steady_ranks(ranks)
     for part in headings:
-        part.level = min(ranks.index(rank(part)) + 1, DEEPEST)
+        part.level = min(bisect_left(steady, ranks[part]) + 1, DEEPEST)
+
+
+def steady_ranks(ranks: dict[Part, tuple[Look, int]]) -> list[tuple[Look, int]]:
+    """Those that get a level of their own: the highest, and the commonest. The many sizes of a cover get none."""
+    later = Counter(own for part, own in ranks.items() if part.page > 1)
+    counts = later if later.total() > 2 * DEEPEST else Counter(ranks.values())
+    common = [own for own in sorted(counts, key=lambda own: (-counts[own], own)) if counts[own] > counts.total() / 80]
+    return sorted({*sorted(ranks.values())[:1], *common[: DEEPEST - 1]})

@@ -59,6 +59,11 @@ def mark_margins(pages: list[list[Part]], body: Type) -> None:
             for part, _ in level:
                 part.kind = "margin"
 
+    for *others, last in filter(None, pages):  # the page that was printed may be shorter than its sheet
+        is_alone = others and last.top > max(part.bottom for part in others) + 0.5 * last.type.size
+        if is_alone and last.kind == "paragraph" and last.text.isdecimal() and len(last.text) < 4:
+            last.kind = "margin"
+
     places = defaultdict(set)  # the pages that have a margin at each height
     for part, side, is_apart in candidates:
         is_plain = not (part.type.is_larger_than(body) or part.type.style & BOLD) and part.text[-1] != "."

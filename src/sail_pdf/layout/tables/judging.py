@@ -39,6 +39,15 @@ def is_prose(table: Table) -> bool:
     return True
 
 
+def is_justified(table: Table) -> bool:
+    """Whether the gaps are those of a paragraph whose lines were stretched to one length."""
+    ends = [(line[0].box.left, line[-1].box.right) for line in table.lines]
+    is_flush = all(abs(left - ends[0][0]) < 1 and abs(right - ends[0][1]) < 1 for left, right in ends[:-1])
+    texts = [piece.box.text for line in table.lines for piece in line]
+    has_sentences = sum(text[0].islower() for text in texts) > 0.4 * len(texts)
+    return is_flush and has_sentences and len({len(line) for line in table.lines}) > 1
+
+
 def is_mathematics(text: str) -> bool:
     """The signs that tables of measurements use do not count."""
     has_operator = any(unicodedata.category(sign) in ("Sm", "So") and sign not in "+<>|±×≤≥" for sign in text)
@@ -71,8 +80,9 @@ def filled_share(table: Table) -> float:
 
 def is_ruled_table(table: Table) -> bool:
     """A frame with a rule down it may hold the columns of a page."""
-    is_page = len(table.cells) <= 6 and max(len(cell.phrases) for cell in table.cells) > 15
-    return full_rows(table) >= 2 and filled_share(table) > 0.25 and not is_page and not is_axis(table)
+    is_page = len(table.cells) <= 6 and any(len(cell.phrases) > 15 and cell.left == 0 for cell in table.cells)
+    has_rows = full_rows(table) >= 2 or (full_rows(table) == 1 and table.shape == (2, 2) and len(table.lines) > 8)
+    return has_rows and filled_share(table) > 0.25 and not is_page and not is_axis(table)
 
 
 def is_open_table(table: Table, is_ruled: bool) -> bool:
@@ -81,7 +91,7 @@ def is_open_table(table: Table, is_ruled: bool) -> bool:
     has_short_rows = is_ruled and rows > 2 and len(table.lines) < 6 * rows
     if rows < 2 or filled_share(table) < 0.4 or is_formula(table) or (is_prose(table) and not has_short_rows):
         return False
-    if is_axis(table):
+    if is_axis(table) or (not is_ruled and is_justified(table)):
         return False
     body = [piece for line in table.lines[len(table.lines) // 3 :] if len(line) > 1 for piece in line]
     if sum(piece.last > piece.first for piece in body) > 0.2 * len(body):

@@ -136,8 +136,19 @@ class Body:
             and (text[0].islower() or text[0] == "(" or below.box.left > above.box.left + 0.3 * self.em)
         )
 
+    def would_fuse(self, band: range) -> bool:
+        """Whether one of these lines lies across two cells of another, so that as one row they would be one cell."""
+        spans = {(first, last) for number in band for _, first, last in self.lines[number] if last > first}
+        return any(
+            sum(first <= piece.first <= last for piece in self.lines[number]) > 1
+            for first, last in spans
+            for number in band
+        )
+
     def begins_row(self, number: int, start: int) -> bool:
         line, step = self.lines[number], self.heights[number] - self.heights[number - 1]
+        if self.would_fuse(range(start, number + 1)) and not self.would_fuse(range(start, number)):
+            return True
         if self.figures[number] & set().union(*self.figures[start:number]):
             return True
         if step < 0.85 * self.em:  # cells of different heights, centred
@@ -146,8 +157,6 @@ class Body:
             return True
         above = {piece.first: piece for own in self.lines[start:number] for piece in own}
         stacked = [(above[piece.first], piece) for piece in line if piece.first in above]
-        if any(sum(piece.first <= column <= piece.last for column in above) > 1 for piece in line):
-            return True  # it lies beneath several cells, and would make one of them
         if self.is_padded and len(above) > 1:
             return False
         if line[0].first == 0 and 0 in above:
@@ -165,9 +174,8 @@ class Body:
     def holds_records(self, band: range) -> bool:
         """Whether several lines between two rules each have a label and figures of their own."""
         records = [n for n in band if len(self.lines[n]) > 1 and self.figures[n] - {self.lines[n][0].first}]
-        return (
-            sum(not self.lines[n][0].box.text[0].islower() and self.lines[n][0].box.text[0] != "(" for n in records) > 1
-        )
+        labels = [self.lines[number][0].box.text for number in records]
+        return sum(not label[0].islower() and label[0] != "(" for label in labels) > max(1, 0.25 * len(band))
 
     def borders(self, ruled: list[Border], count: int) -> list[Border]:
         cuts = sorted(
@@ -183,7 +191,7 @@ class Body:
         return [
             Border((self.heights[number - 1] + self.heights[number]) / 2, [True] * count)
             for band, own in zip(bands, starts, strict=True)
-            if not has_ruled_rows or self.holds_records(band) or self.is_list(band, own)
+            if not has_ruled_rows or self.holds_records(band) or self.is_list(band, own) or self.would_fuse(band)
             for number in own
         ]
 

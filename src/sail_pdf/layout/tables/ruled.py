@@ -128,7 +128,8 @@ def may_be_rows(rows: list[Row], box: tuple[float, float, float, float], em: flo
     if not any(map(is_split, rows)):
         return len(rows) <= 2 and blanks.sum() < 2 * em
     is_long = [not is_split(row) and row[-1].right - row[0].left > 0.75 * (right - left) for row in rows]
-    return blanks.max() < MOST_BLANK * em and not (is_long[0] or is_long[-1] or any(map(all, pairwise(is_long))))
+    has_prose = any(long and row[0].left < left + 4 * em for long, row in zip(is_long, rows, strict=True))
+    return blanks.max() < MOST_BLANK * em and not has_prose and not is_long[0]
 
 
 def tables_in_stack(stack: np.ndarray, pool: Pool, setting: Setting) -> Iterator[Table]:

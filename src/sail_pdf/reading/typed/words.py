@@ -12,7 +12,7 @@ from sail_pdf.documents.glyphs import Lettering, directions
 from sail_pdf.documents.signs import UNKNOWN
 from sail_pdf.layout.direction import leftward_word
 from sail_pdf.layout.scripts import CJK, RIGHT_TO_LEFT
-from sail_pdf.layout.words import BOLD, ITALIC, MONO, Word, half_turn
+from sail_pdf.layout.words import BOLD, COLOURED, ITALIC, MONO, Word, half_turn
 
 from .clusters import MIDDLE, SPELLED, spelled_out, straightened, stretches, with_columns_turned, with_marks_attached
 from .lines import SMALLER, WIDEST_SPACE, Placed, into_lines, numbered
@@ -157,8 +157,10 @@ def words_of(glyphs: np.ndarray, drawing: Drawing, lettering: Lettering, are_hid
     cos, sin = directions(angle).T
     font_styles = np.array([BOLD * f.is_bold + ITALIC * f.is_italic + MONO * f.is_mono for f in lettering.fonts])
     middles = placed.glyph[firsts + np.diff(bounds) // 2]
-    is_stroked = drawing.objects["mode"][glyphs["owner"][middles]] == 2  # filled and outlined: a faked bold
-    styles = font_styles[glyphs["font"][middles]] | BOLD * is_stroked
+    owners = glyphs["owner"][middles]
+    is_coloured = np.ptp(drawing.objects["colour"][owners, :3], axis=1) > 50  # shades; greys have no hue
+    is_stroked = drawing.objects["mode"][owners] == 2  # filled and outlined: a faked bold
+    styles = font_styles[glyphs["font"][middles]] | BOLD * is_stroked | COLOURED * is_coloured
     x, y, length = along * cos - across * sin, along * sin + across * cos, np.maximum(end - start, 0.1 * size)
     columns = (column.tolist() for column in (x, y, length, size, half_turn(angle)))
     words = list(map(Word, texts, *columns, [None] * len(texts), styles.tolist()))

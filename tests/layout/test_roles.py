@@ -1,0 +1,90 @@
+"""Headings, margins and the other kinds of block, which need the whole document."""
+
+import pyarrow.parquet as pq
+import pytest
+
+import sail_pdf
+from drawn import SENTENCES, drawn, paragraph, picture, reading, scanned, text
+from support import LIGHT, rows_of, save
+
+PROSE = " ".join(SENTENCES[:4])
+TITLES = [("1 Fares", 15), ("1.1 Children", 12), ("1.2 Dogs and bicycles", 12), ("2 Repairs", 15), ("Outlook", 15)]
+
+
+def page(number, title, size):
+    return [
+        text(60, 40, "Harbour board, annual report", 9),
+        text(60, 120, title, size, "B"),
+        *paragraph(60, 145, PROSE),
+        text(290, 810, str(number), 9),
+    ]
+
+
+@pytest.fixture
+def report(tmp_path):
+    return save(tmp_path / "report.pdf", drawn(*(page(n, *title) for n, title in enumerate(TITLES, 1))))
+
+
+def blocks_in(table):
+    return [row["blocks"] for row in rows_of(table)]
+
+
+def test_levels_and_margins_agree_however_the_run_went(report, tmp_path, sail):
+    sail_pdf.write_pages(report, tmp_path / "one", workers=1, spark=sail)
+    expected = blocks_in(tmp_path / "one")
+    assert [[block["kind"] for block in own] for own in expected] == [["margin", "heading", "paragraph", "margin"]] * 5
+    assert [own[1]["level"] for own in expected] == [1, 2, 2, 1, 1]
+
+    sail_pdf.write_pages(report, tmp_path / "three", workers=3, spark=sail)
+    assert blocks_in(tmp_path / "three") == expected
+
+    for part in (tmp_path / "three").glob("*.parquet"):  # as if it had stopped with each page judged alone
+        rows = pq.read_table(part)
+        kept = [row for row in rows.to_pylist() if row["page"] in (2, 3)]
+        for row in kept:
+            row["blocks"] = [own._asdict() for own in reading(report.read_bytes(), number=row["page"]).blocks]
+            assert row["blocks"] != expected[row["page"] - 1]
+        pq.write_table(type(rows).from_pylist(kept, rows.schema), part)
+    assert sail_pdf.write_pages(report, tmp_path / "three", spark=sail).pages_read == 3
+    assert blocks_in(tmp_path / "three") == expected
+
+
+def test_the_kinds_of_block_on_a_page():
+    content = [
+        text(60, 70, "The winter timetable:", 16, "B"),
+        text(60, 89, "what will change", 16, "B"),
+        *paragraph(60, 120, PROSE),
+        text(70, 190, "- The early boat stays"),
+        text(90, 204, "\u2022 except on Sundays"),
+        text(70, 218, "- The late boat goes"),
+        text(60, 250, "Figure 1: Boats in a week"),
+        text(60, 285, "for boat in boats:", font="M"),
+        text(84, 297, "print(boat)", font="M"),
+        *paragraph(60, 330, PROSE),
+        text(60, 740, "* As the board agreed in May.", 8),
+    ]
+    blocks = reading(drawn(content)).blocks
+    assert [(block.kind, block.level) for block in blocks] == [
+        ("heading", 1),
+        ("paragraph", None),
+        *(("item", level) for level in (1, 2, 1)),
+        *((kind, None) for kind in ("caption", "code", "paragraph", "footnote")),
+    ]
+    assert blocks[6].text == "for boat in boats:\n    print(boat)"
+
+
+def test_a_scan_shows_its_headings_by_size_and_weight():
+    content = [text(60, 80, "Annual report", 20), *paragraph(60, 110, PROSE)]
+    content += [text(60, 190, "Repairs to the slipway", 10, "B"), *paragraph(60, 208, PROSE)]
+    blocks = reading(scanned(drawn(content)), "auto").blocks
+    assert [(block.text, block.level) for block in blocks if block.kind == "heading"] == [
+        ("Annual report", 1),
+        ("Repairs to the slipway", 2),
+    ]
+
+
+def test_a_caption_is_not_read_into_the_text_beside_it():
+    content = [*paragraph(60, 100, " ".join(SENTENCES), 280), picture(380, 90, 150, 50), text(380, 152, "The quay", 8)]
+    blocks = reading(drawn(content, image=LIGHT)).blocks
+    assert [block.text for block in blocks if block.kind == "caption"] == ["The quay"]
+    assert " ".join(block.text for block in blocks if block.kind == "paragraph").split() == " ".join(SENTENCES).split()
