@@ -14,8 +14,8 @@ from sail_pdf.export.tables import as_csv
 from sail_pdf.layout.roles.blocks import StoredBlock
 from sail_pdf.layout.words import Cell
 
-HOSTILE = r"""# ## > - + * ** _x_ __ ` ``` ~~~ ~~x~~ <b> </td> <script> <!-- --> &amp; &#60; [a](b) ![a](b) [a]: [^1] [ ]
-] ( <http://a.b> | \| \ === --- *** 1. 2) -40 +5 : :-: a_b Word Fee 3.5 ! $x$""".split()  # noqa: SIM905
+HOSTILE = r"""# ## > - + * ** _x_ __ ` ``` ~~~ ~~x~~ <b> </td> <script> <!-- --> &amp; &#60; [a](b) ![a](b) [a]:
+[^1] [ ] ] ( <http://a.b> | \| \ === --- *** 1. 2) -40 +5 : :-: a_b Word Fee 3.5 ! $x$""".split()  # noqa: SIM905
 
 
 def block(kind, text, level=None, cells=None, y=100):

@@ -11,7 +11,7 @@ FARES = [
     ["Route", "Adults", "Children", "Change"],
     ["Heron Point", "1,250", "310", "-4.5"],
     ["Long Sands", "980", "", "12.0"],
-    ["Gull Island", "14,300", "2,075", "0.8"],
+    ["Seal Rock", "14,300", "2,075", "0.8"],
     ["Old Quay", "45", "17", "(3.1)"],
 ]
 DUTIES = [

@@ -37,6 +37,13 @@ def level_lines(is_edge: np.ndarray, is_word: np.ndarray, shortest: int) -> tupl
     return np.array(lines).reshape(-1, 4), mask
 
 
+def without_stems(down: np.ndarray, is_across: np.ndarray, em: float) -> np.ndarray:
+    """A letter's stem may stick out of its word's box. A wall as short as that ends at a rule."""
+    is_near = cv2.dilate(is_across, np.ones((5, 9), np.uint8)) > 0
+    x, y = (down[:, side::2].astype(int).clip(0, is_near.shape[1 - side] - 1) for side in (0, 1))
+    return down[(down[:, 3] - down[:, 1] > 2.5 * em) | is_near[y, x].any(axis=1)]
+
+
 def find_graphics(grey: np.ndarray, words: np.ndarray, em: float) -> Graphics:
     """`words` has their boxes, and `em` their usual height, in pixels."""
     shrink = max(1, round(em / EM_PIXELS))
@@ -55,7 +62,7 @@ def find_graphics(grey: np.ndarray, words: np.ndarray, em: float) -> Graphics:
             cv2.morphologyEx(cv2.blur(shades, (3, 1)), cv2.MORPH_GRADIENT, np.ones((3, 1), np.uint8)) > EDGE_CONTRAST
         )
         lines, mask = level_lines(steep, blocked, round(shortest * em))
-        found.append(lines[:, [1, 0, 3, 2]] if is_down else lines)
+        found.append(without_stems(lines[:, [1, 0, 3, 2]], is_rule, em) if is_down else lines)
         is_rule |= (mask.T if is_down else mask) > 0
         is_edge |= steep.T if is_down else steep
     rest = is_edge & (cv2.dilate(is_rule | is_word, np.ones((5, 5), np.uint8)) == 0)
