@@ -1,6 +1,7 @@
 """Inside a child process: take requests from the parent, and tell it which clock runs."""
 
 import ctypes
+import gc
 import os
 import pickle
 import queue
@@ -63,6 +64,7 @@ def take_requests(requests: BinaryIO, waiting: queue.SimpleQueue[Any]) -> None:
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     if sys.platform == "linux":  # works even while a library hangs with the GIL held
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    gc.set_threshold(50_000)  # a page makes many small objects and few cycles
     LINE.replies = replies
     waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=take_requests, args=(requests, waiting), daemon=True).start()

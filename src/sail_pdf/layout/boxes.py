@@ -3,11 +3,13 @@
 Distances are measured in heights of a line, so that nothing depends on the resolution.
 """
 
+from bisect import bisect_left, insort
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from .pairs import best_of_each, pairs_between
 from .scripts import CJK
 
 NARROWEST_GUTTER = 0.45
@@ -55,10 +57,10 @@ def merge(boxes: list[Box]) -> Box:
     return Box(min(lefts), top, max(rights), bottom, " ".join(texts), tuple(chain.from_iterable(words)))
 
 
-def follow_gap(start: float, end: float, size: float, words: list[tuple[float, float, int]]) -> int:
+def follow_gap(start: float, end: float, size: float, words: list[list[float]]) -> float:
     """Follow a gap past words (left, right, weight) until one closes it, and add up those flush with it."""
-    flush = 0
-    for left, right, weight in words:
+    flush = 0.0
+    for left, right, weight, _ in words:
         if left < end and right > start:
             start, end = (start, left) if left - start > end - right else (right, end)
         if end - start < 0.8 * NARROWEST_GUTTER * size:
@@ -70,35 +72,38 @@ def follow_gap(start: float, end: float, size: float, words: list[tuple[float, f
     return flush
 
 
-def flush_words(before: Box, after: Box, word_edges: np.ndarray, weights: np.ndarray) -> int:
-    """How many words above and below are flush against the gap between two words."""
-    left, top, right, bottom = word_edges
-    size = after.height
-    is_near = (right > before.right - size) & (left < after.left + size)
-    counts, has_neighbour = [], False
-    for sign in (1, -1):
-        distances = sign * ((top + bottom) / 2 - after.middle) / size
-        near = np.flatnonzero(is_near & (distances > 0.5) & (distances < GUTTER_REACH))
-        near = near[np.argsort(distances[near])]
-        words = list(zip(left[near], right[near], weights[near], strict=True))
-        counts.append(follow_gap(before.right, after.left, size, words))
-        has_neighbour |= counts[-1] > 0 and distances[near[0]] < 2
-    # A title may happen to have a space just above the gutter, but it stands apart from the columns.
-    return sum(counts) if has_neighbour or all(counts) else 0
+class Words:
+    """A page's words from the top down, each with its weight."""
+
+    def __init__(self, lines: list[list[Box]]) -> None:
+        left, top, right, bottom = edges([word for line in lines for word in line])
+        weights = np.array([1 if index else 3 for line in lines for index in range(len(line))])
+        order = np.argsort(top + bottom, kind="stable")
+        self.middles: list[float] = ((top + bottom) / 2)[order].tolist()
+        self.rows = np.stack([left, right, weights, (top + bottom) / 2], axis=1)[order]
+
+    def flush_with_gap(self, before: Box, after: Box) -> float:
+        """How many words above and below are flush against the gap between two words."""
+        size, middle, counts, has_neighbour = after.height, after.middle, [], False
+        for sign in (1, -1):
+            start, end = sorted(bisect_left(self.middles, middle + sign * far * size) for far in (0.5, GUTTER_REACH))
+            rows = self.rows[start:end]
+            near = rows[(rows[:, 1] > before.right - size) & (rows[:, 0] < after.left + size)][::sign].tolist()
+            counts.append(follow_gap(before.right, after.left, size, near))
+            has_neighbour |= counts[-1] > 0 and abs(near[0][3] - middle) < 2 * size
+        # A title may happen to have a space just above the gutter, but it stands apart from the columns.
+        return sum(counts) if has_neighbour or all(counts) else 0
 
 
 def split_lines(lines: list[list[Box]]) -> list[list[Box]]:
-    word_edges = edges([word for line in lines for word in line])
-    weights = np.array([1 if index else 3 for line in lines for index in range(len(line))])
-    pieces = []
+    words, pieces = Words(lines), []
     for line in lines:
         gaps = [after.left - before.right for before, after in pairwise(line)]
         space = sorted(gaps)[len(gaps) // 3] if len(gaps) > 2 else 0.0
         start = 0
         for end, gap in enumerate(gaps, 1):
             needed = FLUSH_WORDS_AT_WIDE_GAP if gap > 1.3 * space else FLUSH_WORDS_AT_SPACE
-            is_wide = gap > NARROWEST_GUTTER * line[end].height
-            if is_wide and flush_words(line[end - 1], line[end], word_edges, weights) >= needed:
+            if gap > NARROWEST_GUTTER * line[end].height and words.flush_with_gap(line[end - 1], line[end]) >= needed:
                 pieces.append(line[start:end])
                 start = end
         pieces.append(line[start:])
@@ -114,7 +119,7 @@ def split_at_gutters(lines: list[list[Box]]) -> list[Box]:
 
 
 def is_wordy(box: Box) -> bool:
-    return 2 * sum(character.isalpha() for character in box.text) > len(box.text)
+    return 2 * sum(map(str.isalpha, box.text)) > len(box.text)
 
 
 def runs_on(upper: Box, lower: Box) -> bool:
@@ -133,16 +138,15 @@ def runs_on(upper: Box, lower: Box) -> bool:
 def find_prose(boxes: list[Box]) -> list[tuple[int, int]]:
     """The pairs of boxes that are successive lines of a paragraph."""
     left, top, right, bottom = edges(boxes)
-    pairs = []
-    for upper, box in enumerate(boxes):
-        overlap = np.minimum(right, box.right) - np.maximum(left, box.left)
-        is_just_below = (top + bottom > 2 * box.bottom) & (top < box.bottom + 1.8 * box.height)
-        below = np.flatnonzero(is_just_below & (overlap > 0.5 * np.minimum(right - left, box.width)))
-        if len(below):
-            lower = int(min(below[top[below] < top[below].min() + box.height / 2], key=lambda index: left[index]))
-            if runs_on(box, boxes[lower]):
-                pairs.append((upper, lower))
-    return pairs
+    heights, widths = bottom - top, right - left
+    upper, lower = pairs_between(bottom - heights.max(initial=0) / 2, bottom + 1.8 * heights, top)
+    overlap = np.minimum(right[upper], right[lower]) - np.maximum(left[upper], left[lower])
+    is_below = ((top + bottom)[lower] > 2 * bottom[upper]) & (overlap > 0.5 * np.minimum(widths[upper], widths[lower]))
+    upper, lower, highest = upper[is_below], lower[is_below], np.full(len(boxes), np.inf)
+    np.minimum.at(highest, upper, top[lower])
+    nearest = best_of_each(upper, top[lower] >= (highest + heights / 2)[upper], left[lower])
+    pairs = zip(upper[nearest].tolist(), lower[nearest].tolist(), strict=True)
+    return [(above, below) for above, below in pairs if runs_on(boxes[above], boxes[below])]
 
 
 def is_initial(box: Box, following: Box) -> bool:
@@ -162,14 +166,17 @@ def misfit(last: Box, box: Box) -> float:
 def group_rows(boxes: list[Box]) -> list[list[Box]]:
     """Boxes in rows from top to bottom, each from left to right. A row may drift, as on a curled receipt."""
     rows: list[list[Box]] = []
-    middles = np.empty(len(boxes))  # of each row's last box
-    reach = max((box.height for box in boxes), default=0)
+    middles: list[tuple[float, int]] = []  # of each row's last box, in order, with the row's number
+    reach = 0.7 * max((box.height for box in boxes), default=0)
     for box in sorted(boxes):
-        near = np.flatnonzero(np.abs(middles[: len(rows)] - box.middle) < reach)
-        least, number = min(((misfit(rows[number][-1], box), number) for number in near), default=(1, 0))
+        middle = box.middle
+        near = middles[bisect_left(middles, (middle - reach, 0)) : bisect_left(middles, (middle + reach, 0))]
+        least, number = min([(misfit(rows[number][-1], box), number) for _, number in near], default=(1, 0))
         if least >= 1:
             number = len(rows)
             rows.append([])
+        else:
+            del middles[bisect_left(middles, (rows[number][-1].middle, number))]
         rows[number].append(box)
-        middles[number] = box.middle
+        insort(middles, (middle, number))
     return sorted(rows, key=lambda row: max(row, key=lambda box: box.width).middle)

@@ -68,7 +68,9 @@ def cut_along(region: Region, x: float, stretch: np.ndarray, insets: np.ndarray)
 def cuts_at(region: Region, x: float, crosses: np.ndarray) -> Iterator[Cut]:
     """The cuts along a vertical line: in each stretch between the boxes that cross it, if that is a gutter."""
     crossing, others = np.flatnonzero(crosses), np.flatnonzero(~crosses)
-    insets = np.array([box for box in crossing.tolist() if is_inset(region, box, others)], int)
+    left, right = region.right[others].min(initial=np.inf), region.left[others].max(initial=-np.inf)
+    flanked = crossing[(region.left[crossing] > left) & (region.right[crossing] < right)]
+    insets = np.array([box for box in flanked.tolist() if is_inset(region, box, others)], int)
     barriers = np.sort(region.middle[np.setdiff1d(crossing, insets)])
     for top, bottom in pairwise([-np.inf, *barriers, np.inf]):
         part = others[(region.middle[others] > top + SLACK) & (region.middle[others] < bottom - SLACK)]
