@@ -9,6 +9,7 @@ from importlib.metadata import version
 
 import pytest
 
+from make_invoices import write_invoices
 from record import PAGES, RECORDING, output_of, same_output
 from support import EXAMPLES, OCR, ROOT, run_script, save, scanned_pdf, typed_pdf
 
@@ -24,7 +25,7 @@ from sail_pdf.core.sessions import embedded_session
 with embedded_session() as spark:
     spark.read.parquet("pages").createOrReplaceTempView("pages")
     for query in sys.argv[1:]:
-        spark.sql(query).collect()
+        print(*("  ".join(map(str, row)) for row in spark.sql(query).collect()), sep="\n")
 """
 SCRIPTS = {f"{script.parent.name}.md": script for script in sorted(EXAMPLES.glob("*/main.py"))} | {
     "ocr-template.md": EXAMPLES / "ocr-scanned-pdfs" / "template.py",
@@ -83,9 +84,11 @@ def test_the_snippets_run(name, workspace, tmp_path):
     def succeeds(*command):
         done = subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stderr
+        return done.stdout
 
     code = snippets(TEXTS[name])
     shutil.copytree(workspace / "scans", tmp_path / "scans")
+    write_invoices(tmp_path / "invoices")
     (tmp_path / "multimodal").symlink_to(EXAMPLES)
     if "pages" in str(code) and "--out pages" not in str(code["sh"]):
         run_script(OCR, "scans", "--out", "pages", cwd=tmp_path)
@@ -93,7 +96,10 @@ def test_the_snippets_run(name, workspace, tmp_path):
     uv = f'uv() {{ [ "$1" = run ] && shift && {shlex.quote(sys.executable)} "$@"; }}'
     succeeds("bash", "-euo", "pipefail", "-c", "\n".join([uv, *code["sh"]]))
     if code["sql"]:
-        succeeds(sys.executable, "-c", SQL_RUNNER, *code["sql"])
+        printed = succeeds(sys.executable, "-c", SQL_RUNNER, *code["sql"])
+        if name == "markdown.md":
+            assert f"```text\n{printed}```" in TEXTS[name]
+            assert f"```text\n{(tmp_path / 'markdown' / 'march.md').read_text()}```" in TEXTS["README.md"]
     if code["python"]:
         succeeds(sys.executable, "-c", "\n".join(code["python"]))
 

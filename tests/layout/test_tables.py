@@ -79,6 +79,14 @@ def columns():
     return [line for x in (60, 310) for line in paragraph(x, 150, " ".join(SENTENCES), 220)]
 
 
+def framed_columns():
+    frame = [rule(x, 135, x, 400) for x in (50, 295, 545)] + [rule(50, y, 545, y) for y in (135, 400)]
+    return [
+        *frame,
+        *(line for x in (60, 310) for line in paragraph(x, 150, " ".join(SENTENCES * 2), 170, step=12.5)[:19]),
+    ]
+
+
 def items():
     return [text(x, 150 + 15 * n, words) for n in range(5) for x, words in ((60, f"{n + 1}."), (90, SENTENCES[n][:50]))]
 
@@ -96,7 +104,8 @@ def chart():
 
 
 @pytest.mark.parametrize(
-    ("content", "kind"), [(columns, "paragraph"), (items, "item"), (contents, "contents"), (chart, "figure")]
+    ("content", "kind"),
+    [(columns, "paragraph"), (framed_columns, "paragraph"), (items, "item"), (contents, "contents"), (chart, "figure")],
 )
 def test_what_is_no_table(content, kind):
     assert {block.kind for block in reading(drawn(page_with(*content()))).blocks} == {"paragraph", kind}
@@ -132,3 +141,8 @@ def test_every_word_is_in_one_block_and_cells_tile_their_table(seed):
         height, width = (max(side) + 1 for side in zip(*places, strict=True))
         assert len(places) == len(set(places)) == height * width
         assert Counter(word for cell in block.cells for word in cell.text.split()) == Counter(block.text.split())
+
+
+def test_narrow_prose_beside_a_chart_is_not_its_labels():
+    row = reading(drawn([*chart(), *paragraph(458, 150, " ".join(SENTENCES[:3]), 100)]))
+    assert " ".join(b.text for b in row.blocks if b.kind == "paragraph").split() == " ".join(SENTENCES[:3]).split()

@@ -4,7 +4,7 @@ import numpy as np
 
 from .boxes import Box, edges, find_prose
 from .graphics import Graphics
-from .pairs import merged
+from .pairs import around, merged, overlapping
 from .wording import NOTE, is_caption
 
 SMALLEST_SIDE = 4  # ems
@@ -26,25 +26,29 @@ def is_chart(grid: np.ndarray, drawn: np.ndarray) -> bool:
     return bool(shared[(drawn[:, 2:] - drawn[:, :2]).prod(axis=1) < 1.5 * area].sum() > 0.3 * area)
 
 
+def is_level_with(sides: np.ndarray, prose: np.ndarray, em: float) -> np.ndarray:
+    """Which phrases lie within the width of some prose just above or below them, as its last line does."""
+    own, other = overlapping(sides + em * np.array([0, -1, 0, 1]), prose)
+    is_within = (sides[own, 0] > prose[other, 0] - em) & (sides[own, 2] < prose[other, 2] + em)
+    return np.isin(np.arange(len(sides)), own[is_within])
+
+
 def labels_of(area: np.ndarray, phrases: list[Box], em: float, reach: float) -> list[Box]:
     """The phrases in and around an area. None, if it is the ground of ordinary text."""
     sides = edges(phrases).T
     centres = (sides[:, :2] + sides[:, 2:]) / 2
     is_inside = ((centres > area[:2]) & (centres < area[2:])).all(axis=1)
-    is_prose = np.isin(np.arange(len(phrases)), find_prose(phrases)) & (sides[:, 2] - sides[:, 0] > 11 * em)
+    runs_on = np.isin(np.arange(len(phrases)), find_prose(phrases))
+    is_prose = runs_on & (sides[:, 2] - sides[:, 0] > 11 * em)
     if is_prose[is_inside].sum() > max(1, 0.2 * is_inside.sum()):
         return []
     is_label = ~is_prose & (sides[:, 3] - sides[:, 1] < 1.5 * em)
     is_label &= np.array([not is_caption(box.text) and not NOTE.match(box.text) for box in phrases], bool)
     is_taken = is_inside & is_label
-    is_label &= sides[:, 2] - sides[:, 0] < LONGEST_LABEL * em
+    is_label &= ~runs_on & (sides[:, 2] - sides[:, 0] < LONGEST_LABEL * em)
+    is_label &= ~is_level_with(sides, sides[runs_on], em)
     for margin in (reach * em * np.array([-1, -0.5, 1, 0.7]), reach * em * np.array([-1, 0, 1, 0.5])) if reach else ():
         near = area + margin
         is_taken |= is_label & (sides[:, 2:] > near[:2]).all(axis=1) & (sides[:, :2] < near[2:]).all(axis=1)
-        area = np.concatenate(
-            [
-                np.vstack([sides[is_taken], area])[:, :2].min(axis=0),
-                np.vstack([sides[is_taken], area])[:, 2:].max(axis=0),
-            ]
-        )
+        area = around(np.vstack([sides[is_taken], area]))
     return [phrases[index] for index in np.flatnonzero(is_taken)]

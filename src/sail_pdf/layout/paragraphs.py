@@ -1,11 +1,12 @@
 """Divide lines that are in reading order into paragraphs."""
 
+import math
 from itertools import groupby, pairwise
 from statistics import median
 
 from .typeface import Type, type_of, usual_type
 from .wording import BULLETS, MARKER, NOTE, SECTION_NUMBER, ends_sentence, is_caption
-from .words import BOLD, ITALIC, MONO, Block, Line
+from .words import BOLD, GAPPED, ITALIC, MONO, Block, Line
 
 NEAR_LINES = 4  # above and below, that show how wide a column is
 
@@ -16,6 +17,15 @@ def step_between(upper: Line, lower: Line) -> float:
 
 def is_beneath(upper: Line, lower: Line) -> bool:
     return step_between(upper, lower) > 0 and lower.box.left < upper.box.right and upper.box.left < lower.box.right
+
+
+def has_wide_gap(line: Line, size: float) -> bool:
+    """As a row of a table has. The tab after a section's number does not count."""
+    return any(
+        math.dist(one[1:3], other[1:3]) - (one.length + other.length) / 2 > 2.5 * size
+        for one, other in pairwise(line.words)
+        if one.text[-1].isalpha() and len(one.text) > 2
+    )
 
 
 class Flow:
@@ -99,7 +109,8 @@ class Flow:
     def block(self, start: int, end: int) -> Block:
         lines = self.lines[start:end]
         own: Type = usual_type(self.types[start:end], [len(line.text) for line in lines])
-        return Block("paragraph", lines, size=own.size, style=own.style)
+        is_gapped = len(lines) == 1 and has_wide_gap(lines[0], own.size)
+        return Block("paragraph", lines, size=own.size, style=own.style | GAPPED * is_gapped)
 
 
 def into_blocks(parts: list[Line | Block]) -> list[Block]:

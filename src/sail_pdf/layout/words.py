@@ -13,6 +13,7 @@ from .scripts import CJK
 
 CELL_GAP = 1.5  # line heights; a gap this wide parts two cells of a table even in Chinese or Japanese
 BOLD, ITALIC, MONO, COLOURED = 1, 2, 4, 8
+GAPPED = 16  # of a block: its line is several phrases, far apart
 
 Angle = TypeVar("Angle", float, np.ndarray)
 

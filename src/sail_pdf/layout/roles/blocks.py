@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..typeface import Type
-from ..words import BOLD, COLOURED, ITALIC, MONO
+from ..words import BOLD, COLOURED, GAPPED, ITALIC, MONO
 
-STYLES = {"bold": BOLD, "italic": ITALIC, "mono": MONO, "coloured": COLOURED}
+STYLES = {"bold": BOLD, "italic": ITALIC, "mono": MONO, "coloured": COLOURED, "gapped": GAPPED}
 SCANNED, MARKED = "scanned", "marked"  # its size is a guess; the file's tags or bookmarks call it a heading
 
 

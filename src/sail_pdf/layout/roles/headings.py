@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..typeface import Type
 from ..wording import BULLETS, MARKER, NOTE, SECTION_NUMBER, depth_of, is_in_capitals
-from ..words import BOLD, COLOURED, ITALIC, MONO
+from ..words import BOLD, COLOURED, GAPPED, ITALIC, MONO
 from .blocks import Part
 from .levels import set_levels
 
@@ -40,7 +40,7 @@ def stands_out(part: Part, before: Part | None, after: Part | None, body: Type, 
     own, style = part.type, part.type.style & ~body.style
     if own.size > FAR_LARGER * body.size:
         return True
-    if own.size < 0.85 * body.size or style & MONO:
+    if own.size < 0.85 * body.size or style & (MONO | GAPPED):
         return False
     is_larger, depth = own.is_larger_than(body), depth_of(part.text)
     if style & BOLD:

@@ -83,8 +83,8 @@ def compacted(cells: list[Area]) -> list[int]:
 
 def areas_of(lines: list[Line], borders: list[Border]) -> list[Area]:
     heights, areas = [border.y for border in borders], []
-    for box, first, last in (piece for line in lines for piece in line):
-        top = bottom = bisect(heights, box.middle)
+    for line, (box, first, last) in ((line, piece) for line in lines for piece in line):
+        top = bottom = bisect(heights, height_of(line))
         while top and not any(borders[top - 1].is_closed[first : last + 1]):
             top -= 1
         while bottom < len(borders) and not any(borders[bottom].is_closed[first : last + 1]):
@@ -94,7 +94,7 @@ def areas_of(lines: list[Line], borders: list[Border]) -> list[Area]:
 
 
 def one_in_each_gap(borders: list[Border], lines: list[Line]) -> list[Border]:
-    middles, found = sorted(piece.box.middle for line in lines for piece in line), dict[int, Border]()
+    middles, found = sorted(map(height_of, lines)), dict[int, Border]()
     for y, is_closed in borders:
         other = found.get(above := bisect(middles, y), Border(y, is_closed))
         found[above] = Border(other.y, [a or b for a, b in zip(is_closed, other.is_closed, strict=True)])
@@ -131,9 +131,9 @@ def build_table(phrases: list[Box], setting: Setting) -> Table | None:
     borders += header_borders(lines[:in_header], count) + body.borders(ruled, count)
     # Only walls make a cell of what an unfinished rule leaves open. Elsewhere such a rule just marks a sum.
     header_end = height_of(lines[in_header - 1]) if in_header else top
-    borders += [
-        border if columns.is_walled or border.y < header_end else Border(border.y, [True] * count) for border in ruled
-    ]
+    for border in ruled:
+        may_be_open = border.y < header_end or (columns.is_walled and not body.has_figures_across(border))
+        borders.append(border if may_be_open else Border(border.y, [True] * count))
     borders = one_in_each_gap(borders, lines)
     cells = without_overlaps(areas_of(lines, borders))
     first_of_body = bisect([border.y for border in borders], body.heights[0])

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 
+import numpy as np
+
+from ..boxes import Box, edges
 from ..wording import MARKER, PAGE_NUMBER, SECTION_NUMBER, is_figure
 from .cells import Table
 from .phrases import Row
@@ -46,6 +49,27 @@ def is_justified(table: Table) -> bool:
     texts = [piece.box.text for line in table.lines for piece in line]
     has_sentences = sum(text[0].islower() for text in texts) > 0.4 * len(texts)
     return is_flush and has_sentences and len({len(line) for line in table.lines}) > 1
+
+
+def aligned_share(table: Table) -> float:
+    """Of the phrases beneath the header, those that keep to their column's left, right or middle."""
+    columns: dict[int, list[Box]] = defaultdict(list)
+    aligned = 0
+    for cell in table.cells:
+        columns[cell.left] += cell.phrases if cell.top >= table.header_rows else []
+    for column, phrases in columns.items():
+        left, top, right, bottom = edges(phrases)
+        em = float(np.median(bottom - top)) if phrases else 0
+        # Labels are indented, and figures keep to their decimal point.
+        ragged = 1.6 if 2 * sum(is_figure(box.text) for box in phrases) > len(phrases) else 0.6
+        sides = [(left, 0.6 if column else 3.2), (right, ragged), ((left + right) / 2, 0.6)]
+        aligned += max(most_within(places, slack * em) for places, slack in sides)
+    return aligned / max(1, sum(map(len, columns.values())))
+
+
+def most_within(places: np.ndarray, width: float) -> int:
+    ordered = np.sort(places)
+    return int((np.searchsorted(ordered, ordered + width, "right") - np.arange(len(ordered))).max(initial=0))
 
 
 def is_mathematics(text: str) -> bool:
@@ -91,7 +115,7 @@ def is_open_table(table: Table, is_ruled: bool) -> bool:
     has_short_rows = is_ruled and rows > 2 and len(table.lines) < 6 * rows
     if rows < 2 or filled_share(table) < 0.4 or is_formula(table) or (is_prose(table) and not has_short_rows):
         return False
-    if is_axis(table) or (not is_ruled and is_justified(table)):
+    if is_axis(table) or (not is_ruled and (is_justified(table) or aligned_share(table) < 0.85)):
         return False
     body = [piece for line in table.lines[len(table.lines) // 3 :] if len(line) > 1 for piece in line]
     if sum(piece.last > piece.first for piece in body) > 0.2 * len(body):

@@ -136,6 +136,12 @@ class Body:
             and (text[0].islower() or text[0] == "(" or below.box.left > above.box.left + 0.3 * self.em)
         )
 
+    def has_figures_across(self, border: Border) -> bool:
+        """Whether a border is open between two figures, which are never one cell."""
+        below = bisect(self.heights, border.y)
+        stacked = self.figures[below - 1] & self.figures[below] if 0 < below < len(self.lines) else set()
+        return not all(border.is_closed[column] for column in stacked)
+
     def would_fuse(self, band: range) -> bool:
         """Whether one of these lines lies across two cells of another, so that as one row they would be one cell."""
         spans = {(first, last) for number in band for _, first, last in self.lines[number] if last > first}

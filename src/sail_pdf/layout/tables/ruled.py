@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from ..boxes import Box, edges
+from ..boxes import Box, edges, find_prose
 from ..graphics import Ruling
 from ..pairs import around, groups_of, overlapping
 from ..wording import NOTE, is_caption, is_figure
@@ -84,11 +84,25 @@ def with_labels_beside(phrases: list[Box], pool: Pool, setting: Setting) -> list
     return phrases + [box for box in beside if box.right > start]
 
 
+def holds_columns_of_text(box: np.ndarray, phrases: list[Box], setting: Setting) -> bool:
+    """A page's frame, or its edge in a scan, may meet its other rules. Then long text runs down both halves."""
+    left, top, right, bottom = box.tolist()
+    _, starts, ends = setting.ruling.within(left, top + setting.em, right, bottom - setting.em).across.T
+    fewest = 8 * (1 + (ends - starts > 0.7 * (right - left)).sum())
+    if len(phrases) < 2 * fewest:
+        return False
+    middle = (min(own.left for own in phrases) + max(own.right for own in phrases)) / 2
+    is_left = [phrases[upper].left + phrases[upper].right < 2 * middle for upper, _ in find_prose(phrases)]
+    return min(sum(is_left), len(is_left) - sum(is_left)) >= fewest
+
+
 def table_in_grid(box: np.ndarray, pool: Pool, turned: Pool, setting: Setting) -> Table | None:
     rows = without_title_and_notes(setting.rows_of(pool.inside(*box)), box, setting)
     if len(rows) < 2 or len(turned.inside(*box)) > sum(map(len, rows)):
         return None
     phrases = [phrase for row in rows for phrase in row]
+    if holds_columns_of_text(box, phrases, setting):
+        return None
     if len(rows) < 4:  # only the header may be boxed
         phrases = with_rows_around(rows, rows_near(box, pool, setting), setting.em)
     table = build_table(with_labels_beside(phrases, pool, setting) + turned.inside(*box), setting)
