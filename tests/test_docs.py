@@ -18,7 +18,7 @@ RECORDINGS = {match["script"]: match for text in TEXTS.values() for match in REC
 BLOCK = re.compile(r"(?:<!-- (?P<mark>[^\n]*?) -->\n)?```(?P<language>\w*)\n(?P<code>.*?)```", re.DOTALL)
 NOT_RUN = {"needs a cluster", "run by CI", "benchmark"}
 SECTIONS = ["Run it", "Output", "Read the output", "How it works", "Use your own PDFs", "On Sail"]
-SQL_RUNNER = """
+SQL_RUNNER = r"""
 import sys
 from sail_pdf.core.sessions import embedded_session
 

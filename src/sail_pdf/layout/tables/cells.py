@@ -83,8 +83,8 @@ def compacted(cells: list[Area]) -> list[int]:
 
 def areas_of(lines: list[Line], borders: list[Border]) -> list[Area]:
     heights, areas = [border.y for border in borders], []
-    for line, (box, first, last) in ((line, piece) for line in lines for piece in line):
-        top = bottom = bisect(heights, height_of(line))
+    for y, (box, first, last) in ((height_of(line), piece) for line in lines for piece in line):
+        top = bottom = bisect(heights, y)
         while top and not any(borders[top - 1].is_closed[first : last + 1]):
             top -= 1
         while bottom < len(borders) and not any(borders[bottom].is_closed[first : last + 1]):
