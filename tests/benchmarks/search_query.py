@@ -23,7 +23,7 @@ from sail_pdf import SearchIndex
 from sail_pdf.core.sessions import embedded_session
 from sail_pdf.core.storage import absolute
 from sail_pdf.search.index import Index
-from sail_pdf.search.model import embed
+from sail_pdf.search.models.embedding import embed
 from sail_pdf.search.schema import NO_ROWS
 from sail_pdf.search.writer import open_writer
 

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from sail_pdf import Error
 from sail_pdf.core.process import process_state
 from sail_pdf.search.demo import DEMO_DOCUMENTS
-from sail_pdf.search.model import DEFAULT_MODEL, Model, embed, model_file
+from sail_pdf.search.models.embedding import DEFAULT_MODEL, Model, embed, model_file
 
 
 def file_of(model, name):

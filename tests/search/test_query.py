@@ -11,7 +11,7 @@ from sail_pdf import Error
 from sail_pdf.search import querying
 from sail_pdf.search.demo import DEMO_DOCUMENTS
 from sail_pdf.search.main import read_questions
-from sail_pdf.search.model import embed
+from sail_pdf.search.models.embedding import embed
 from sail_pdf.search.ranking import SCORES
 from sail_pdf.search.terms import find_terms
 from support import SEARCH, run_script

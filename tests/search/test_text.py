@@ -4,7 +4,7 @@ import pytest
 
 from sail_pdf.layout.text import clean_text
 from sail_pdf.search.chunks import CHUNK_TOKENS, split_into_chunks
-from sail_pdf.search.model import load_model
+from sail_pdf.search.models.embedding import load_model
 from sail_pdf.search.passages import passage
 from sail_pdf.search.terms import find_terms, question_terms
 

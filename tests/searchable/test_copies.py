@@ -16,6 +16,7 @@ from PIL import Image
 from searchable.tables import LINES, row_of, words_of, write_table
 
 from sail_pdf import Error, write_searchable
+from sail_pdf.pages import stored
 from sail_pdf.searchable import api as searchable
 from support import LOSES_A_TASK, OCR, SEARCHABLE, picture_of, run_script, save, scanned_pdf, typed_pdf
 
@@ -232,7 +233,7 @@ def test_a_root_that_misses_a_file_is_refused():
 
 
 def test_rounds_are_bounded_and_never_split_a_file():
-    half = searchable.ROUND_PAGES // 2
+    half = stored.ROUND_PAGES // 2
     counts = {"d": 1, "a": half, "b": half, "c": 5 * half}
     assert list(searchable.rounds_of(counts)) == [["a", "b"], ["c"], ["d"]]
 
@@ -284,7 +285,9 @@ def test_after_real_ocr_a_search_marks_the_ink_of_the_word(tmp_path):
 def test_rounds_and_a_lost_task_on_a_cluster(tmp_path, cluster):
     """Three pages a round, and one failure after a task has sent a row."""
     source = LOSES_A_TASK.format(column="result", mark=str(tmp_path / "failed"))
-    source += "from sail_pdf.searchable import api, main\napi.ROUND_PAGES = 3\nmain.main()"
+    source += (
+        "from sail_pdf.pages import stored\nfrom sail_pdf.searchable import main\nstored.ROUND_PAGES = 3\nmain.main()"
+    )
     rows = [row_of(scan(tmp_path / "scans" / f"{number}.pdf")) for number in range(5)]
     arguments = [write_table(tmp_path / "pages", rows), "--out", tmp_path / "out", "--workers", 1, "--remote", cluster]
     done = run_script(save(tmp_path / "main.py", source.encode()), *arguments)

@@ -93,3 +93,9 @@ def verify_part(url: str, columns: Sequence[str] | None = None) -> None:
 def write_part(url: str, rows: pa.Table, **layout: Any) -> None:
     pq.write_table(rows, data := io.BytesIO(), write_page_checksum=True, **{"compression": "zstd"} | layout)
     write_whole(url, data.getvalue())
+
+
+def widened(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """The columns that the rows lack are null."""
+    columns = [rows[own.name] if own.name in rows.column_names else pa.nulls(len(rows), own.type) for own in schema]
+    return pa.table(columns, schema=schema)

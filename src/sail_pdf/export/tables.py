@@ -23,6 +23,10 @@ def as_csv(cells: list[Cell]) -> bytes:
     rows = [[""] * width for _ in range(height)]
     for cell in cells:
         rows[cell.row][cell.column] = as_value(cell.text)
-    # Where a semicolon parts the fields, only quotes keep what follows one from beginning a cell.
+    return csv_text(rows).encode("utf-8-sig")
+
+
+def csv_text(rows: list[list[str]]) -> str:
+    """Where a semicolon parts the fields, only quotes keep what follows one from beginning a cell."""
     csv.writer(written := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(rows)
-    return written.getvalue().encode("utf-8-sig")
+    return written.getvalue()

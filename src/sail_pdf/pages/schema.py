@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from sail_pdf.core.errors import Error
+from sail_pdf.core.parquet import widened
 from sail_pdf.core.storage import read_whole
 from sail_pdf.layout.roles.blocks import StoredBlock
 
@@ -107,11 +108,7 @@ def survivors(old: pa.Table, new: pa.Table) -> pa.Array:
 
 
 def in_current_format(rows: pa.Table) -> pa.Table:
-    """The columns that the rows lack are null."""
-    columns = [
-        rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type) for field in TABLE
-    ]
-    return pa.table(columns, schema=TABLE)
+    return widened(rows, TABLE)
 
 
 def stored_blocks(blocks: list[dict[str, Any]] | None) -> list[StoredBlock]:

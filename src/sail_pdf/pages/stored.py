@@ -25,6 +25,7 @@ from sail_pdf.core.storage import absolute, filesystem, is_url
 from .schema import KEY, PENDING, read_marker, survivors
 
 WAY_OUT = "restore it, or delete it and run the OCR again, which reads its pages anew"
+ROUND_PAGES = 2_000  # the engine holds all the words of a round in memory, some 30 kB a page
 
 
 def parquet_parts(url: str, files: Sequence[InputFile]) -> list[InputFile]:
@@ -144,3 +145,17 @@ class StoredPages:
         """The engine reads a part that another run has merged away as no rows."""
         if not set(self.files) <= set(list_parts(self.url)):
             raise Error(f"another run rewrote {self.url} while it was being read: run the command again")
+
+
+def rounds_of(page_counts: dict[str, int]) -> Iterator[list[str]]:
+    """Files in groups whose words the engine can hold."""
+    paths: list[str] = []
+    pages = 0
+    for path in sorted(page_counts):
+        if paths and pages + page_counts[path] > ROUND_PAGES:
+            yield paths
+            paths, pages = [], 0
+        paths.append(path)
+        pages += page_counts[path]
+    if paths:
+        yield paths

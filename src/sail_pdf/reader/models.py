@@ -1,19 +1,15 @@
 """Tune the models once for each user, and load them once for each process."""
 
-import contextlib
 import hashlib
 import importlib.util
-import io
-import os
-import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 import numpy as np
 
+from sail_pdf.core.cache import cache_folder, cached
 from sail_pdf.core.process import once_per_process
-from sail_pdf.core.storage import write_whole
 from sail_pdf.layout.scripts import CJK
 
 from .tuning import body, head, in_int8, load_graph, serialise
@@ -70,23 +66,11 @@ def tune(detector: Path, recogniser: Path) -> dict[str, bytes]:
 
 def cache_file(*sources: Path) -> Path:
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sail-pdf"
-    return folder / f"reader-{TUNING_VERSION}-{digest[:16]}.zip"
+    return cache_folder() / f"reader-{TUNING_VERSION}-{digest[:16]}.zip"
 
 
 def tuned_files(detector: Path, recogniser: Path) -> dict[str, bytes]:
-    """The tuned models from the cache. If they are missing or damaged, which a zip's checksums show, make them."""
-    path = cache_file(detector, recogniser)
-    with contextlib.suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-    files = tune(detector, recogniser)
-    # Other processes see the whole file or none. A home that cannot be written costs only the time to tune again.
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    with contextlib.suppress(OSError):
-        write_whole(path.as_posix(), packed.getvalue())
-    return files
+    return cached(cache_file(detector, recogniser), lambda: tune(detector, recogniser))
 
 
 def open_session(model: bytes) -> "InferenceSession":

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from sail_pdf.core.errors import Error
-from sail_pdf.documents.opening import Row, failure_of, failures_as_rows, open_inspected
+from sail_pdf.documents.opening import Row, failure_of, open_inspected
 from sail_pdf.documents.page import Page
 from sail_pdf.documents.paths import read_graphics
 from sail_pdf.layout.boxes import Box, merge
@@ -21,7 +21,7 @@ from sail_pdf.layout.words import Block, Line, Word, flat, letters_in, score_of,
 from .content import Content, gather
 from .noise import is_noise
 from .pictures import is_plain_white, shows_any_writing
-from .readers import TUNED, Reader, check_worker
+from .readers import Reader, check_worker
 from .rows import LAYER_UNCHECKED, STORED_TEXT, PageReading, reading_of
 from .scanning import Scanned, scan_page
 
@@ -40,14 +40,6 @@ def read_listed_page(listed: Row, *, ocr: str, reader: Reader, passwords: Sequen
     except Exception as error:
         row = failure_of(error)
     return row | {"read_at": datetime.now(UTC)}
-
-
-@failures_as_rows
-def read_listed_text(listed: Row, *, passwords: Sequence[str]) -> Row:
-    """A child process's task, for an index of PDFs that no OCR run has read: the `text` of one `page`."""
-    with open_inspected(listed, passwords).page(listed["page"]) as page:
-        reading = read_page(page, "never", TUNED)
-    return {"text": reading.text, "error": reading.error}
 
 
 def read_page(page: Page, ocr: str, reader: Reader, checks_layer: bool = True) -> PageReading:

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
@@ -22,10 +23,13 @@ from sail_pdf.core.storage import absolute
 
 from .indexing import Indexing
 from .pruning import gone_documents, page_ids_of
-from .sources import Sources, find_sources, pages_of_table
-from .writer import open_writer
+from .schema import READ
+from .sources import Sources, find_sources, in_shape, kept_columns, pages_of_table, without_excluded
+from .upgrading import upgrade_notice
+from .writer import existing_index, open_writer, with_columns
 
-TOTALS = "SELECT count(DISTINCT path), count(*), coalesce(sum(chunks), 0) FROM {pages} WHERE chunks > 0"
+HAS_TEXT = "(chunks > 0 OR coalesce(text, '') != '')"
+TOTALS = "SELECT count(DISTINCT path), count(*), coalesce(sum(chunks), 0) FROM {pages} WHERE "
 
 
 class Gap(NamedTuple):
@@ -50,7 +54,7 @@ class IndexSummary:
     pages: int
     chunks: int
     gaps: list[Gap]
-    inputs_for_ocr: list[str]  # the inputs that are PDFs, if some of their pages have no text layer
+    inputs_for_ocr: list[str]  # the inputs that are PDFs, if some of their pages need OCR
     notices: list[str]
 
 
@@ -60,6 +64,10 @@ def write_index(
     *,
     model: Location | None = None,
     password: str | Iterable[str] | None = None,
+    exclude: str | Iterable[str] | None = None,
+    keep: str | Iterable[str] | None = None,
+    chunk_tokens: int | None = None,
+    refresh: bool = False,
     prune: bool = False,
     page_seconds: float = PAGE_SECONDS,
     workers: int | None = None,
@@ -73,17 +81,21 @@ def write_index(
     if not (given := as_list(inputs)):
         raise UsageError("give at least one input")
     with plain_errors(), ExitStack() as stack:
-        sources = find_sources(given, url, reporter)
+        sources = find_sources(given, url, reporter, as_list(exclude))
+        kept = kept_columns(sources.tables, as_list(keep))
         engine = stack.enter_context(open_engine(engine_choice))
         for table in sources.tables:
             stack.enter_context(table.in_use())
-        table_pages = {table.url: pages_of_table(engine, table) for table in sources.tables}
-        writer = stack.enter_context(open_writer(url, None if model is None else str(model), reporter.say))
+        columns = with_columns(before.kept, kept) if (before := existing_index(url)) else kept
+        table_pages = {table.url: pages_of_table(engine, table, columns) for table in sources.tables}
+        choice = None if model is None else str(model)
+        writer = stack.enter_context(open_writer(url, choice, reporter.say, chunk_tokens, columns))
         try:
             writer.index.create_views(engine)
-            indexing = Indexing(engine, writer, reporter)
+            indexing = Indexing(engine, writer, reporter, refresh)
             for table in sources.tables:
-                indexing.add_pages(table_pages[table.url], table.check_unchanged)
+                pages = in_shape(table_pages[table.url], pa.schema([*READ, *writer.index.kept]))
+                indexing.add_table(without_excluded(engine, pages, as_list(exclude)), table)
             if sources.pdfs:
                 indexing.add_pdfs(sources.pdfs, documents)
             gone = gone_documents(engine, table_pages, sources.pdf_inputs, reporter.say) if prune else set()
@@ -93,19 +105,21 @@ def write_index(
                 writer.commit([], page_ids_of(engine, gone), merge=True)
                 writer.index.create_views(engine)
             gaps, needs_ocr = find_gaps(engine, sources)
-            totals = tuple(engine.sql(TOTALS).collect()[0])
+            if notice := upgrade_notice(engine, url):
+                reporter.say(notice)
+            totals = tuple(engine.sql(TOTALS + HAS_TEXT).collect()[0])
         except PySparkException:
             writer.index.blame()
             raise
     for_ocr = sources.pdf_inputs if needs_ocr else []
-    held_documents, pages, chunks = totals
+    held_documents, held_pages, chunks = totals
     work = indexing.embedded, indexing.reused, len(gone)
-    return IndexSummary(*work, held_documents, pages, chunks, gaps, for_ocr, reporter.notices)
+    return IndexSummary(*work, held_documents, held_pages, chunks, gaps, for_ocr, reporter.notices)
 
 
 def find_gaps(engine: Engine, sources: Sources) -> tuple[list[Gap], bool]:
     """Every page and file of the inputs that a search cannot find, and whether OCR might help."""
-    without_text = engine.table("pages").where("chunks = 0")
+    without_text = engine.table("pages").where(f"NOT {HAS_TEXT}")
     listed = engine.send_paths(file.path for file in sources.pdfs)
     of_pdfs = without_text.where("pages_table IS NULL").join(listed, "path", "semi")
     of_tables = without_text.where(F.col("pages_table").isin("", *(table.url for table in sources.tables)))
@@ -113,4 +127,7 @@ def find_gaps(engine: Engine, sources: Sources) -> tuple[list[Gap], bool]:
     rows = of_pdfs.unionByName(of_tables).groupBy("path", "error", "pages_table").agg(numbers)
     found = rows.orderBy("path", "error").collect()
     needs_ocr = any(row.pages_table is None and row.error is None for row in found)
+    needs_ocr |= bool(
+        engine.table("pages").where("pages_table IS NULL AND status = 'skipped'").join(listed, "path").head()
+    )
     return [Gap(row.path, row.pages, row.error) for row in found], needs_ocr

@@ -1,13 +1,11 @@
 """The command sail-pdf-search."""
 
 import argparse
-import json
 import os
 import re
 import shlex
 import sys
 import tempfile
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -20,11 +18,11 @@ from sail_pdf.core.storage import absolute, read_text
 
 from .api import write_index
 from .demo import DEMO_QUESTION, write_documents
+from .hits import Hits
 from .index import Index
-from .passages import passage
-from .querying import SearchIndex, check_query
+from .printing import as_csv, as_json, place_of, shown_text
+from .querying import Flags, SearchIndex, check_questions, search_of
 from .ranking import SCORES
-from .searcher import Hit
 
 __all__ = ["main"]
 
@@ -43,19 +41,19 @@ def index_command(**options: object) -> None:
     if summary.inputs_for_ocr:
         ocr = ["uv", "run", str(OCR_LAUNCHER)] if OCR_LAUNCHER.is_file() else ["sail-pdf-ocr"]
         command = shlex.join([*ocr, *summary.inputs_for_ocr, "--out", "pages"])
-        say(f"To search scans, OCR them, then index the table `pages`: {command}")
+        say(f"To search scans and pictures of text, OCR them, then index the table `pages`: {command}")
     print(f"Pages embedded: {summary.pages_embedded:,}. Pages whose vectors were reused: {summary.pages_reused:,}.")
     print(f"In the index: {summary.documents:,} documents, {summary.pages:,} pages, {summary.chunks:,} chunks.")
 
 
-def print_hits(hits: list[Hit], home: str) -> None:
-    wrapper = textwrap.TextWrapper(100, "   ", "   ", break_long_words=False, break_on_hyphens=False)
+def print_hits(hits: Hits, home: str) -> None:
     marked = sys.stdout.isatty() and not os.getenv("NO_COLOR")
-    for hit in hits:
-        document = printable(hit.path.removeprefix(home)).replace("\n", "\\n")
-        print(f"{hit.rank}. {document}, page {hit.page}  (score {hit.score:.2f})")
-        print(wrapper.fill(passage(printable(" ".join(hit.text.split())), hit.question, marked=marked)))
-    print("" if hits else "No page has any of these words.\n", flush=True)
+    if hits.are_poor:
+        print("Even the best hit is a poor one: the documents may not answer this.")
+    for hit, marks in zip(hits, hits.marks, strict=True):
+        place = printable(place_of(hit, home)).replace("\n", "\\n")
+        print(f"{hit.rank}. {place}  (score {hit.score:.2f})\n{shown_text(hit, marks, marked)}")
+    print("" if hits else "No page has what was asked for.\n", flush=True)
 
 
 def prompt() -> Iterator[list[str]]:
@@ -75,7 +73,7 @@ def read_questions(file: Path) -> list[str]:
 
 
 def rounds_of_questions(options: argparse.Namespace) -> Iterable[list[str]]:
-    check_query([] if options.question is None else [options.question], options.k, options.mode)
+    check_questions([] if options.question is None else [options.question])
     if options.question and options.questions:
         raise UsageError("give a QUESTION or --questions, not both")
     if options.question or options.questions:
@@ -86,17 +84,30 @@ def rounds_of_questions(options: argparse.Namespace) -> Iterable[list[str]]:
 
 
 def query_command(options: argparse.Namespace) -> None:
-    rounds = rounds_of_questions(options)
+    flags = {name: getattr(options, name) for name in Flags.__annotations__}
+    search_of(options.k, **flags)  # wrong usage is told before the engine starts
+    rounds, said, has_rows = rounds_of_questions(options), set[str](), False
     with SearchIndex(options.index, workers=options.workers, remote=options.remote) as index:
         for questions in rounds:
-            answers = index.search_each(questions, options.k, mode=options.mode, path=options.path)
-            for question, hits in zip(questions, answers, strict=True):
+            for question, hits in zip(questions, index.search_each(questions, options.k, **flags), strict=True):
+                for notice in (notice for notice in hits.notices if notice not in said):
+                    say(notice)
+                said = set(hits.notices)
                 if options.json:
-                    print(*(f"{json.dumps(vars(hit))}\n" for hit in hits), sep="", end="", flush=True)
-                    continue
-                if options.questions:
-                    print(printable(question))
-                print_hits(hits, home=f"{absolute('.')}/")
+                    print(*(f"{as_json(hit)}\n" for hit in hits), sep="", end="", flush=True)
+                elif options.csv:
+                    print_csv(as_csv(hits, with_header=bool(hits) and not has_rows))
+                    has_rows |= bool(hits)
+                else:
+                    print(f"{printable(question)}\n" if options.questions else "", end="")
+                    print_hits(hits, home=f"{absolute('.')}/")
+    if options.csv and not has_rows:
+        print_csv(as_csv(Hits(), with_header=True))
+
+
+def print_csv(text: str) -> None:
+    text = text.replace("\r\n", "\n")  # Windows adds its own
+    print(printable(text) if sys.stdout.isatty() else text, end="", flush=True)
 
 
 def demo(options: argparse.Namespace) -> None:
@@ -123,18 +134,29 @@ def make_parser() -> argparse.ArgumentParser:
     index = commands.add_parser("index", help="add PDFs or a pages table to an index")
     index.set_defaults(job=lambda options: index_command(**vars(options)), parser=index)
     index.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, folder, glob or URL, or a pages table")
-    index.add_argument("--model", metavar="M", help="a new index's ONNX model: a folder, or REPOSITORY[@REVISION]")
+    index.add_argument("--model", metavar="M", help="a new index's model: a folder, or REPOSITORY[@REVISION]")
     add_document_arguments(index)
+    index.add_argument("--chunk-tokens", type=int, metavar="N", help="the size of a new index's chunks (default: 160)")
+    index.add_argument("--exclude", action="append", metavar="GLOB", help="leave out such paths or names")
+    index.add_argument("--keep", action="append", metavar="COLUMN", help="carry a table's own column into the hits")
+    index.add_argument("--refresh", action="store_true", help="index again what an older release has indexed")
     index.add_argument("--prune", action="store_true", help="remove the documents that are gone from the inputs")
 
     query = commands.add_parser("query", help="find the pages that answer a question")
     query.set_defaults(job=query_command, parser=query)
     query.add_argument("question", nargs="?", metavar="QUESTION", help="none: ask at a prompt")
-    query.add_argument("-k", type=int, default=5, metavar="N", help="pages to show (default: 5)")
+    query.add_argument("-k", type=int, default=5, metavar="N", help="hits to show (default: 5)")
     query.add_argument("--mode", choices=list(SCORES), default="hybrid", help="default: hybrid, both together")
-    query.add_argument("--path", metavar="GLOB", help="search only such files or folders")
+    query.add_argument("--path", action="append", metavar="GLOB", help="search only such files or folders")
+    query.add_argument("--where", metavar="SQL", help="search only the pages for which this holds")
+    query.add_argument("--passages", type=int, default=1, metavar="N", help="the most hits on one page (default: 1)")
+    query.add_argument("--rerank", action=argparse.BooleanOptionalAction, help="default: in hybrid mode")
+    query.add_argument("--literal", action="store_true", help="take quotes, +, - and * as plain text")
+    query.add_argument("--distinct", action="store_true", help="give a page once, however many copies there are")
     query.add_argument("--questions", type=Path, metavar="FILE", help="answer one question per line")
-    query.add_argument("--json", action="store_true", help="print one JSON object per hit")
+    formats = query.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="print one JSON object per hit")
+    formats.add_argument("--csv", action="store_true", help="print the hits for a spreadsheet")
 
     add_engine_arguments(parser)
     for command in (index, query):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile, list_files
@@ -12,8 +13,8 @@ from sail_pdf.core.parquet import DamagedPart, describe_part, read_part
 from sail_pdf.core.storage import names_in
 
 from .index import MANIFEST, PART, Index
-from .model import embed
-from .schema import NO_ROWS
+from .models.embedding import embed
+from .schema import PAGE, TABLES
 
 SAME_VECTOR = 0.995  # processors differ less than this, and the int8 and fp32 weights of one model more
 PATHS_NAMED = 10
@@ -26,7 +27,7 @@ def has_parts(url: str) -> bool:
 
 
 def part_files(url: str, say: Say) -> list[InputFile]:
-    return [file for table in NO_ROWS for file in list_files(f"{url}/{table}", say) if file.modified]
+    return [file for table in TABLES for file in list_files(f"{url}/{table}", say) if file.modified]
 
 
 def without_damaged_parts(index: Index, say: Say) -> Index:
@@ -64,7 +65,8 @@ def from_parts(empty: Index, say: Say) -> Index:
         if seen.isdisjoint(page_ids):
             seen.update(page_ids)
             parts[part] = sound.parts[part]
-    check_model(index := replace(sound, parts=parts))
+    widest = max((describe_part(sound.file("pages", part))[1] for part in parts), key=len, default=PAGE)
+    check_model(index := replace(sound, parts=parts, kept=pa.schema(list(widest)[len(PAGE) :])))
     return index
 
 
@@ -72,7 +74,7 @@ def check_model(index: Index) -> None:
     """Only the manifest said which model made the vectors, so try this one on a stored chunk."""
     for part in index.parts:
         for chunk in read_part(index.file("chunks", part), ["text", "embedding"]).slice(0, 1).to_pylist():
-            vector = embed(chunk["text"], index.model)
+            vector = embed(index.model.passage_prefix + chunk["text"], index.model)
             if len(vector) != len(chunk["embedding"]) or np.dot(vector, chunk["embedding"]) < SAME_VECTOR:
                 raise Error(f"{index.url} was not made with {index.model.name}: give its --model to mend it")
             return

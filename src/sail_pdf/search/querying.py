@@ -3,29 +3,55 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import Self
+from typing import Self, TypedDict, Unpack
 
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from sail_pdf.core.engine import Engine, open_engine
 from sail_pdf.core.errors import Error, UsageError, plain_errors
-from sail_pdf.core.options import Location, check_choice, check_number, engine_options
+from sail_pdf.core.options import Location, Locations, as_list, engine_options
 from sail_pdf.core.storage import absolute
 
+from .candidates import RERANKED
+from .hits import Hits
 from .index import Index
-from .ranking import SCORES
-from .searcher import Hit, Searcher
+from .options import Scope, Search
+from .retrieval import Retrieval
+from .searcher import Searcher
 
-MOST_HITS = 10_000
 SCORES_PER_PASS = 2_000_000  # questions times pages; the engine holds that many scores in memory
+PAGES_PER_PASS = 3_000  # whose text and vectors the client fetches at once
 
 
-def check_query(questions: list[str], k: int, mode: str) -> None:
-    check_number("-k", k, 1, MOST_HITS)
-    check_choice("--mode", mode, SCORES)
+class Flags(TypedDict, total=False):
+    mode: str
+    path: Locations | None
+    where: str | None
+    passages: int
+    rerank: bool | None
+    literal: bool
+    distinct: bool
+
+
+def check_questions(questions: list[str]) -> None:
     if not all(question.strip() for question in questions):
         raise UsageError("the question is empty")
+
+
+def search_of(
+    k: int = 5,
+    *,
+    mode: str = "hybrid",
+    path: Locations | None = None,
+    where: str | None = None,
+    passages: int = 1,
+    rerank: bool | None = None,
+    literal: bool = False,
+    distinct: bool = False,
+) -> Search:
+    scope = Scope(tuple(as_list(path)), where, distinct)
+    return Search(k, mode, scope, passages, mode == "hybrid" if rerank is None else rerank, literal)
 
 
 class SearchIndex:
@@ -58,21 +84,19 @@ class SearchIndex:
             self._engine = self._searcher = None
             self._opened.close()
 
-    def search(self, question: str, k: int = 5, *, mode: str = "hybrid", path: str | None = None) -> list[Hit]:
-        """The best `k` pages. The keywords are the flags of the query command."""
-        (hits,) = self.search_each([question], k, mode=mode, path=path)
+    def search(self, question: str, k: int = 5, **flags: Unpack[Flags]) -> Hits:
+        """The best `k` hits. The keywords are the flags of the query command."""
+        (hits,) = self.search_each([question], k, **flags)
         return hits
 
-    def search_each(
-        self, questions: Iterable[str], k: int = 5, *, mode: str = "hybrid", path: str | None = None
-    ) -> Iterator[list[Hit]]:
+    def search_each(self, questions: Iterable[str], k: int = 5, **flags: Unpack[Flags]) -> Iterator[Hits]:
         """The hits of each question, found in as few passes over the index as memory allows."""
         # Bytes that a terminal's encoding does not know arrive as lone surrogates, which the tokenizer refuses.
-        waiting = [question.encode(errors="replace").decode() for question in questions]
-        check_query(waiting, k, mode)
+        waiting, search = [question.encode(errors="replace").decode() for question in questions], search_of(k, **flags)
+        check_questions(waiting)
         while waiting:
             with self._lock, plain_errors():
-                answers = self._answer_some(waiting, k, mode, path)
+                answers = self._answer_some(waiting, search)
             yield from answers
             waiting = waiting[len(answers) :]
 
@@ -80,16 +104,17 @@ class SearchIndex:
         self._engine = self._engine or self._opened.enter_context(open_engine(self._options))
         return self._engine
 
-    def _answer_some(self, questions: list[str], k: int, mode: str, path: str | None) -> list[list[Hit]]:
+    def _answer_some(self, questions: list[str], search: Search) -> list[Hits]:
         """None are answered if a writer came between, or the server had forgotten an idle session."""
         index, used_before = Index.load(self._url), self._searcher is not None
         try:
-            if not self._searcher or (self._searcher.index.parts, self._searcher.path_glob) != (index.parts, path):
+            if not self._searcher or self._searcher.retrieval.index.parts != index.parts:
                 self._searcher = None  # its views are about to be replaced
-                self._searcher = Searcher.open(self._connect(), index, path)
+                self._searcher = Searcher(Retrieval.open(self._connect(), index))
             else:
                 index.check()
-            answers = self._searcher.search(questions[: max(1, SCORES_PER_PASS // self._searcher.pages)], k, mode)
+            most = min(SCORES_PER_PASS // self._searcher.retrieval.pages, PAGES_PER_PASS // max(search.k, RERANKED))
+            answers = self._searcher.search(questions[: max(1, most)], search)
         except Error:
             if index.is_intact():
                 raise

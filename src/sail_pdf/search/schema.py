@@ -5,62 +5,68 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-FORMAT_VERSION = 1  # goes up when the tables, the terms or the chunks change
+from sail_pdf.pages.schema import BOX, TABLE
 
+FORMAT_VERSION = 2  # goes up when the tables, the terms or the chunks change
+TEXT, INT, LONG, TIME = pa.string(), pa.int32(), pa.int64(), pa.timestamp("us", "UTC")
+
+SOURCE = pa.schema(
+    {"path": TEXT, "page": INT, "page_count": INT, "size": LONG, "modified": TIME, "pages_table": TEXT, "error": TEXT}
+)
 # What is read, from PDFs or from a pages table. A file that cannot be opened is one row with a null page.
-READ = pa.schema(
-    {
-        "path": pa.string(),
-        "page": pa.int32(),
-        "page_count": pa.int32(),
-        "size": pa.int64(),
-        "modified": pa.timestamp("us", "UTC"),
-        "pages_table": pa.string(),
-        "error": pa.string(),
-        "text": pa.string(),
-    }
-)
+READ = pa.schema([*SOURCE, *map(TABLE.field, ["text", "label", "status", "document", "annotations", "blocks"])])
+LINES = pa.field("printed_lines", pa.list_(pa.struct([("letters", INT), *BOX])))  # all that is needed of its words
+
+BOXES = pa.list_(pa.struct([(name, pa.float32()) for name, _ in BOX]))
+ASIDES = pa.list_(pa.struct({"kind": TEXT, "text": TEXT}))
+PAGE_IN_1 = pa.schema([*SOURCE, ("page_id", LONG), ("doc", TEXT), ("digest", TEXT), ("length", INT), ("chunks", INT)])
+ABOUT = pa.schema({"label": TEXT, "status": TEXT, "title": TEXT, "author": TEXT, "created": TIME})
+PAGE = pa.schema([*PAGE_IN_1, *ABOUT, ("text", TEXT), ("asides", ASIDES), ("fingerprint", LONG)])
 CHUNK = pa.struct(
-    {"chunk_id": pa.string(), "chunk": pa.int32(), "text": pa.string(), "embedding": pa.list_(pa.float32())}
+    {"chunk_id": TEXT, "chunk": INT, "text": TEXT, "embedding": pa.list_(pa.float32()), "heading": TEXT, "boxes": BOXES}
 )
-TERM = pa.struct({"term": pa.string(), "count": pa.int32()})
-# One row holds all that is made of a page, so that a page is saved whole or not at all.
-EMBEDDED = pa.schema(
-    [
-        *READ.remove(READ.get_field_index("text")),
-        ("page_id", pa.int64()),
-        ("doc", pa.string()),
-        ("digest", pa.string()),
-        ("length", pa.int32()),
-        ("chunks", pa.list_(CHUNK)),
-        ("terms", pa.list_(TERM)),
-    ]
-)
+TERM = pa.struct({"term": TEXT, "count": INT, "aside": INT})
+PARENTS = {"chunks": ["page_id", "path", "doc", "page"], "terms": ["page_id", "length"]}
+COLUMNS_IN_1 = {"pages": len(PAGE_IN_1), "chunks": 8, "terms": 4}  # later formats add theirs after these
 
 # Each table is sorted by what a query looks up in it, so Parquet's statistics let the engine skip the rest.
 # Vectors do not compress, and scan faster in small row groups.
 SORT_KEYS = {"pages": ["path", "page"], "chunks": ["path", "page", "chunk"], "terms": ["term", "page_id"]}
 LAYOUT: dict[str, dict[str, Any]] = {
-    "pages": {"compression": "zstd"},
-    "chunks": {"compression": {"path": "zstd", "chunk_id": "zstd", "text": "zstd"}, "row_group_size": 1024},
+    "pages": {"compression": "zstd", "max_rows_per_page": 64},
+    "chunks": {
+        "compression": dict.fromkeys(["path", "chunk_id", "text", "heading"], "zstd"),
+        "row_group_size": 1024,
+    },
     "terms": {"compression": "zstd", "max_rows_per_page": 4096},
 }
+NOTHING_KEPT = pa.schema([])
+
+
+def embedded_schema(kept: pa.Schema) -> pa.Schema:
+    """One row holds all that is made of a page, so that a page is saved whole or not at all."""
+    made = {"chunk_list": pa.list_(CHUNK), "term_list": pa.list_(TERM), "is_reused": pa.bool_()}
+    return pa.schema([*PAGE, *kept, *made.items()])
 
 
 def split_into_tables(embedded: pa.Table) -> dict[str, pa.Table]:
-    """Turn rows of EMBEDDED into the index's three flat tables."""
+    """Turn embedded rows into the index's three flat tables."""
 
-    def explode(column: str, *kept: str) -> pa.Table:
+    def explode(column: str, kept: list[str]) -> pa.Table:
         parents = embedded.select(kept).take(pc.list_parent_indices(embedded[column]))
         children = pa.Table.from_struct_array(pc.list_flatten(embedded[column]).combine_chunks())
         return pa.table(parents.columns + children.columns, parents.column_names + children.column_names)
 
-    chunk_counts = pc.list_value_length(embedded["chunks"])
     return {
-        "pages": embedded.drop_columns(["chunks", "terms"]).append_column("chunks", chunk_counts),
-        "chunks": explode("chunks", "page_id", "path", "doc", "page"),
-        "terms": explode("terms", "page_id", "length"),
+        "pages": embedded.drop_columns(["chunk_list", "term_list", "is_reused"]),
+        "chunks": explode("chunk_list", PARENTS["chunks"]),
+        "terms": explode("term_list", PARENTS["terms"]),
     }
 
 
-NO_ROWS = split_into_tables(EMBEDDED.empty_table())
+def empty_tables(kept: pa.Schema = NOTHING_KEPT) -> dict[str, pa.Table]:
+    return split_into_tables(embedded_schema(kept).empty_table())
+
+
+TABLES = list(SORT_KEYS)
+RESERVED = {*embedded_schema(NOTHING_KEPT).names, *READ.names, LINES.name, "words", "stored", "heading_before"}

@@ -1,137 +1,113 @@
-"""Answer questions from an index as it was at one moment."""
+"""Answer questions: plan each, have the engine rank pages, and choose and describe their best chunks."""
 
-import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
 
-import numpy as np
-import pyarrow as pa
-from pyspark.errors import AnalysisException
 from pyspark.sql import Row
-from pyspark.sql import functions as F
 
-from sail_pdf.core.engine import Engine
 from sail_pdf.core.errors import Error
-from sail_pdf.core.inputs import path_matches
-from sail_pdf.core.storage import absolute
 
-from .index import WAY_OUT, Index
-from .model import embed
-from .pruning import paths_of
-from .ranking import K1, SAIL_COSINE, SPARK_COSINE, TERM_WEIGHTS, B, ranking_query
-from .terms import find_terms, question_terms
+from .candidates import RERANKED, Candidate, best_of_each_page, candidates_on, in_order, is_poor, reranked
+from .hits import Hit, Hits, url_of
+from .index import WAY_OUT
+from .models.embedding import embed
+from .models.reranker import Reranker, load_reranker
+from .options import Search
+from .passages import stitched, widened
+from .queries.plan import Plan, patterns_of, plan_for
+from .queries.syntax import parse
+from .retrieval import Retrieval
+from .upgrading import upgrade_notice
 
-QUESTION_TERMS = pa.schema({"question": pa.int32(), "term": pa.string(), "idf": pa.float64()})
-QUESTION_VECTORS = pa.schema({"question": pa.int32(), "vector": pa.list_(pa.float32())})
-
-
-@dataclass(frozen=True)
-class Hit:
-    """A page, with the chunk that earned it its rank."""
-
-    question: str
-    rank: int
-    score: float
-    path: str
-    file: str
-    page: int
-    chunk_id: str
-    text: str
-
-
-class Chunk(NamedTuple):
-    chunk_id: str
-    doc: str
-    chunk: int
-    text: str
-    embedding: list[float]
+Pages = dict[int, tuple[dict[str, Any], list[dict[str, Any]]]]  # by page_id: its row, and its chunks in order
 
 
 @dataclass
 class Searcher:
-    engine: Engine
-    index: Index
-    path_glob: str | None
-    pages: int  # with text
-    mean_length: float
-    cosine: str
+    retrieval: Retrieval
+    notices: list[str] = field(default_factory=list)  # that hold for every question
+    lacks_reranker: bool = False
 
-    @staticmethod
-    def open(engine: Engine, index: Index, path_glob: str | None) -> "Searcher":
-        index.check()
-        index.create_views(engine)
-        with_text = engine.table("pages").where("chunks > 0")
-        pages, mean_length = with_text.agg(F.count("*"), F.avg("length")).collect()[0]
-        if not pages:
-            raise Error(f"the index at {index.url} holds no text")
-        scope = with_text.select("page_id", "path", "page")
-        if path_glob is not None:
-            pattern = absolute(path_glob) if path_glob.startswith(("./", "../", "~")) else path_glob
-            if not (paths := [path for path in paths_of(scope) if path_matches(path, pattern)]):
-                raise Error(f"no document with text in the index matches --path {path_glob}")
-            scope = scope.join(engine.send_paths(paths), "path", "semi")
-        engine.view("scope", scope)
-        return Searcher(engine, index, path_glob, pages, mean_length or 1.0, cosine_in_sql(engine))
+    def __post_init__(self) -> None:
+        if self.retrieval.old_pages:
+            self.notices += filter(None, [upgrade_notice(self.retrieval.engine, self.retrieval.index.url)])
 
-    def search(self, questions: list[str], k: int, mode: str) -> list[list[Hit]]:
-        terms = [question_terms(question) if mode != "vector" else set() for question in questions]
-        vectors = [embed(question, self.index.model) for question in questions] if mode != "keyword" else []
-        weights = self.weigh(terms)
-        ranked = self.rank(weights, vectors, k, mode)
-        chunks = self.chunks_of(ranked)
-        hits: list[list[Hit]] = [[] for _ in questions]
-        for row in sorted(ranked, key=lambda row: row.rank):
-            # Show the chunk that earned the page its rank: by its words or by its meaning, whichever counted for more.
-            by_words = weights[row.question] if mode == "keyword" or row.keyword > row.meaning else {}
-            best = best_chunk(chunks[row.page_id], by_words, vectors[row.question] if vectors else None)
-            score = round(row.meaning + row.keyword, 5)
-            place = row.path, best.doc, row.page, best.chunk_id
-            hits[row.question].append(Hit(questions[row.question], row.rank, score, *place, best.text))
+    def reranker(self) -> Reranker | None:
+        try:
+            return None if self.lacks_reranker else load_reranker()
+        except Error as error:
+            self.lacks_reranker = True
+            self.notices.append(f"The hits are not reranked: {error}.")
+            return None
+
+    def search(self, questions: list[str], search: Search) -> list[Hits]:
+        retrieval, model = self.retrieval, self.retrieval.index.model
+        retrieval.narrow(search.scope)
+        queries = [parse(question, search.literal) for question in questions]
+        postings = retrieval.postings_of(sorted(set().union(*map(patterns_of, queries))))
+        matches = Counter(postings["term"].to_pylist())
+        plans = [plan_for(query, retrieval.vocabulary, matches, retrieval.pages) for query in queries]
+        vectors = [embed(model.query_prefix + query.text, model) for query in queries if search.mode != "keyword"]
+        reranker = self.reranker() if search.rerank else None
+        ranked = retrieval.rank(plans, postings, vectors, max(search.k, RERANKED if reranker else 0), search.mode)
+        pages, answers = self.pages_of(ranked), []
+        copies = retrieval.copies_of([page for page, _ in pages.values()]) if search.scope.distinct else {}
+        for number, (question, plan) in enumerate(zip(questions, plans, strict=True)):
+            rows, vector = [row for row in ranked if row.question == number], vectors[number] if vectors else None
+            found = in_order([own for row in rows for own in candidates_on(row, *pages[row.page_id], plan, vector)])
+            found = reranked(found, plan, reranker) if reranker and found else found
+            best = list(islice(best_of_each_page(found, search.passages), search.k))
+            answers.append(self.hits_of(question, plan, best, copies))
+        return answers
+
+    def pages_of(self, ranked: list[Row]) -> Pages:
+        if not ranked:
+            return {}
+        with ThreadPoolExecutor() as pool:
+            pages, rows = pool.map(lambda table: self.retrieval.rows_for(table, ranked), ("pages", "chunks"))
+        chunks, vectors = defaultdict(list), rows["embedding"].to_numpy(zero_copy_only=False)
+        for chunk, vector in zip(rows.drop_columns("embedding").to_pylist(), vectors, strict=True):
+            chunks[chunk["page_id"]].append(chunk | {"embedding": vector})
+        found = {
+            page["page_id"]: (page, sorted(chunks[page["page_id"]], key=lambda chunk: chunk["chunk"]))
+            for page in pages.to_pylist()
+        }
+        # The engine reads a part that has just been replaced as no rows.
+        if any(row.page_id not in found for row in ranked) or any(a["chunks"] != len(b) for a, b in found.values()):
+            raise Error(f"{self.retrieval.index.url} lacks the text of some of its pages: {WAY_OUT}")
+        for page, own in found.values():
+            page["text"] = page["text"] or stitched(chunk["text"] for chunk in own)
+        return found
+
+    def hits_of(
+        self, question: str, plan: Plan, best: list[Candidate], copies: dict[tuple[str, int], list[str]]
+    ) -> Hits:
+        hits = Hits([], [*self.notices, *plan.notices], bool(best) and is_poor(best[0], plan))
+        for rank, candidate in enumerate(best, 1):
+            page, chunk = candidate.page, candidate.chunk
+            found_in = chunk.get("found_in", "text")
+            passage = widened(chunk["text"], page["text"] if found_in in ("text", "margin", "contents") else "")
+            hit = Hit(
+                question,
+                rank,
+                round(candidate.score, 5),
+                page["path"],
+                page["doc"],
+                page["page"],
+                chunk["chunk_id"],
+                chunk["text"],
+                passage,
+                heading=chunk["heading"],
+                boxes=[{side: round(value, 2) for side, value in box.items()} for box in chunk["boxes"] or ()],
+                found_in=found_in,
+                url=url_of(page["path"], page["page"]),
+                kept={name: page[name] for name in self.retrieval.index.kept.names},
+                also_in=[path for path in copies.get((page["digest"], page["page"]), ()) if path != page["path"]],
+                **{name: page[name] for name in ("label", "title", "author", "created")},
+            )
+            hits.append(hit)
+            hits.marks.append(sorted({(start, end) for _, start, end in plan.finds(passage)}))
         return hits
-
-    def weigh(self, terms: list[set[str]]) -> list[dict[str, float]]:
-        """The weight of each question's terms, as far as the index has them."""
-        engine = self.engine
-        engine.view("wanted_terms", engine.table("terms").where(F.col("term").isin("", *set().union(*terms))))
-        idf = {row.term: row.idf for row in engine.sql(TERM_WEIGHTS, {"pages": self.pages}).collect()}
-        return [{term: idf[term] for term in sorted(wanted & idf.keys())} for wanted in terms]
-
-    def rank(self, weights: list[dict[str, float]], vectors: list[np.ndarray], k: int, mode: str) -> list[Row]:
-        """Rank pages for all the questions in one pass. Their text reaches the engine as data, never as SQL."""
-        engine = self.engine
-        terms = [{"question": n, "term": term, "idf": own[term]} for n, own in enumerate(weights) for term in own]
-        engine.view("question_terms", engine.send(pa.Table.from_pylist(terms, QUESTION_TERMS)))
-        engine.view("question_vectors", engine.send(pa.table([range(len(vectors)), vectors], QUESTION_VECTORS)))
-        settings = {"k": k, "k1": K1, "b": B, "mean_length": self.mean_length}
-        return engine.sql(ranking_query(mode, self.cosine), settings).collect()
-
-    def chunks_of(self, pages: list[Row]) -> dict[int, list[Chunk]]:
-        """Fetch text only for the hits. The filters on path and page are those that let the engine skip."""
-        chunks: dict[int, list[Chunk]] = {row.page_id: [] for row in pages}
-        wanted = self.engine.table("chunks")
-        for column in ("path", "page", "page_id"):
-            wanted = wanted.where(F.col(column).isin(list({row[column] for row in pages})))
-        for chunk in wanted.select("page_id", *Chunk._fields).toArrow().to_pylist() if pages else []:
-            chunks[chunk.pop("page_id")].append(Chunk(**chunk))
-        if not all(chunks.values()):  # the engine reads a part that has just been replaced as no rows
-            raise Error(f"{self.index.url} lacks the text of some of its pages: {WAY_OUT}")
-        return chunks
-
-
-def cosine_in_sql(engine: Engine) -> str:
-    try:
-        engine.sql("SELECT vector_inner_product(array(1F), array(1F))").collect()
-    except AnalysisException:
-        return SPARK_COSINE
-    return SAIL_COSINE
-
-
-def best_chunk(chunks: list[Chunk], weights: dict[str, float], vector: np.ndarray | None) -> Chunk:
-    """The chunk with the most weight of terms, then the nearest to the vector, then the first."""
-
-    def merit(chunk: Chunk) -> tuple[float, float, int]:
-        found = {term for term, _, _ in find_terms(chunk.text)} if weights else set()
-        nearness = 0.0 if vector is None else float(vector @ chunk.embedding)
-        return math.fsum(weights[term] for term in found & weights.keys()), nearness, -chunk.chunk
-
-    return max(chunks, key=merit)

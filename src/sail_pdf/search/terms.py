@@ -34,6 +34,10 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", unaccented).translate(PLAIN_LETTERS)
 
 
+def stem(word: str) -> str:
+    return Stemmer.Stemmer("english", 0).stemWord(word)
+
+
 def find_terms(text: str, *, is_question: bool = False) -> Iterator[tuple[str, int, int]]:
     """Yield each term that BM25 counts, with its start and end in the text."""
     stem = Stemmer.Stemmer("english", 0).stemWord  # a stemmer cannot be shared between threads
@@ -56,8 +60,10 @@ def find_terms(text: str, *, is_question: bool = False) -> Iterator[tuple[str, i
                 yield fold(text[start:end]), start, end
 
 
-def question_terms(question: str) -> set[str]:
-    """The terms to look up for a question."""
-    found = [(term, question[start:end]) for term, start, end in find_terms(question, is_question=True)]
-    telling = {term for term, word in found if not STOP_WORDS.fullmatch(word.lower()) or word[1:].isupper()}
-    return telling or {term for term, _ in found}
+def telling_terms(question: str) -> dict[str, str]:
+    """The terms to look up for a question, each with the word that it stands for."""
+    found = {term: question[start:end] for term, start, end in find_terms(question, is_question=True)}
+    telling = {
+        term: word for term, word in found.items() if not STOP_WORDS.fullmatch(word.lower()) or word[1:].isupper()
+    }
+    return telling or found

@@ -12,13 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sail_pdf.core.errors import Error
-from sail_pdf.core.parquet import read_part, way_out_of_damage, write_part
+from sail_pdf.core.options import check_number
+from sail_pdf.core.parquet import describe_part, read_part, way_out_of_damage, widened, write_part
 from sail_pdf.core.storage import DRAFT, delete, is_url, is_vacant, names_in, sole_writer
 
+from .chunks import CHUNK_TOKENS, FEWEST_TOKENS
 from .index import PART, WAY_OUT, Index, NoManifest
 from .mending import from_parts, has_parts, without_damaged_parts
-from .model import DEFAULT_MODEL, Model, choose_model, load_model
-from .schema import EMBEDDED, LAYOUT, NO_ROWS, SORT_KEYS, split_into_tables
+from .models.embedding import DEFAULT_MODEL, Model, choose_model, load_model
+from .schema import LAYOUT, NOTHING_KEPT, SORT_KEYS, TABLES, embedded_schema, empty_tables, split_into_tables
 
 PART_PAGES = 4096  # a query pays for each part, and a change rewrites a whole one
 
@@ -31,7 +33,7 @@ class IndexWriter:
     def publish(self, parts: dict[str, int]) -> None:
         """Switch to these parts. Delete all others: those replaced, and those that a killed run left unfinished."""
         self.index = self.index.publish(parts)
-        for table in NO_ROWS:
+        for table in TABLES:
             for name in set(names_in(f"{self.index.url}/{table}", rf"\.?{PART}|{DRAFT}")) - parts.keys():
                 delete(self.index.file(table, name))
 
@@ -46,10 +48,19 @@ class IndexWriter:
             write_part(self.index.file(table, part), rows, use_dictionary=False, write_page_index=True, **LAYOUT[table])
         return part
 
+    def migrate(self) -> None:
+        """Write anew the parts that lack some columns, so that all are alike for other programs. One step switches."""
+        wanted, parts = empty_tables(self.index.kept), {}
+        for part, pages in self.index.parts.items():
+            if describe_part(self.index.file("pages", part))[1].names != wanted["pages"].column_names:
+                part = self.write([{table: widened(self.read(table, part), wanted[table].schema) for table in TABLES}])
+            parts[part] = pages
+        self.publish(parts)
+
     def commit(self, embedded: list[pa.Table], removed: Iterable[int], *, merge: bool = False) -> None:
         """Add pages in place of their earlier rows, remove others by `page_id`, and if asked, merge the small parts."""
         old_parts = self.index.parts
-        new = split_into_tables(pa.concat_tables([EMBEDDED.empty_table(), *embedded]))
+        new = split_into_tables(pa.concat_tables([embedded_schema(self.index.kept).empty_table(), *embedded]))
         outdated = pa.array([*removed, *new["pages"]["page_id"].to_pylist()], pa.int64())
         for part in old_parts.keys() - self.page_ids.keys():
             self.page_ids[part] = self.read("pages", part, ["page_id"])["page_id"].to_numpy()
@@ -59,7 +70,7 @@ class IndexWriter:
 
         parts = {part: pages for part, pages in old_parts.items() if part not in rewritten}
         current = ~pc.field("page_id").isin(outdated)
-        survivors = ({table: self.read(table, part).filter(current) for table in NO_ROWS} for part in rewritten)
+        survivors = ({table: self.read(table, part).filter(current) for table in TABLES} for part in rewritten)
         pieces: list[dict[str, pa.Table]] = []
         for piece in itertools.chain(survivors, [new]):
             pieces.append(piece)
@@ -92,23 +103,53 @@ def model_for(index: Index | None, choice: str | None) -> Model:
     if index and index.parts and choice in (None, index.model.name):
         return index.model
     load_model(model := choose_model(choice or DEFAULT_MODEL))  # fail before anything is written
-    return model
+    if not index or not index.parts:
+        return model
+    if model[:3] != index.model[:3]:
+        raise Error(f"{index.url} holds vectors of {index.model.name}@{index.model.revision}: use a new --index")
+    return index.model
+
+
+def chunk_tokens_for(index: Index | None, model: Model, choice: int | None) -> int:
+    if index and index.parts:
+        if choice not in (None, index.chunk_tokens):
+            held = f"{index.url} has chunks of {index.chunk_tokens} tokens"
+            raise Error(f"{held}, and the scores of two sizes would not compare: use a new --index")
+        return index.chunk_tokens
+    room = model.tokens - len(load_model(model)[0].encode(model.passage_prefix))
+    check_number("--chunk-tokens", tokens := min(CHUNK_TOKENS, room) if choice is None else choice, FEWEST_TOKENS, room)
+    return tokens
+
+
+def with_columns(kept: pa.Schema, more: pa.Schema) -> pa.Schema:
+    for field in more:
+        if field.name in kept.names and field.type != (before := kept.field(field.name).type):
+            raise Error(f"the index keeps {field.name} as {before}, and this table has it as {field.type}")
+    return pa.schema([*kept, *(field for field in more if field.name not in kept.names)])
 
 
 @contextmanager
-def open_writer(url: str, model_choice: str | None, say: Callable[[str], object]) -> Iterator[IndexWriter]:
-    """The writer of a new index, or of an existing one, which is first mended if it needs that."""
-    model = model_for(existing_index(url), model_choice)
+def open_writer(
+    url: str,
+    model_choice: str | None,
+    say: Callable[[str], object],
+    chunk_tokens: int | None = None,
+    kept: pa.Schema = NOTHING_KEPT,
+) -> Iterator[IndexWriter]:
+    """The writer of a new index, or of an existing one, which is first mended and migrated if it needs that."""
+    before = existing_index(url)
+    tokens = chunk_tokens_for(before, model := model_for(before, model_choice), chunk_tokens)
     with sole_writer(url):
         index = existing_index(url)  # again, now that nobody else can change it
-        if index and index.parts and model != index.model:
-            raise Error(f"{url} holds vectors of {index.model.name}@{index.model.revision}: use a new --index")
+        if index and index.parts and (model, tokens) != (index.model, index.chunk_tokens):
+            raise Error(f"another run has just made {url} in another way")
         if index:
             index = without_damaged_parts(index, say)
         else:
             index = from_parts(Index(url, model, {}), say) if has_parts(url) else Index(url, model, {})
-        writer = IndexWriter(replace(index, model=model, writer=uuid.uuid4().hex))
-        writer.publish(index.parts)
+        index = replace(index, model=model, chunk_tokens=tokens, kept=with_columns(index.kept, kept))
+        writer = IndexWriter(replace(index, writer=uuid.uuid4().hex))
+        writer.migrate()
         writer.clear_staging(writer="")  # a killed run's
         for name in names_in(url, DRAFT):
             delete(f"{url}/{name}")

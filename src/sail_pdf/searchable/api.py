@@ -22,12 +22,11 @@ from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.runs import Run
 from sail_pdf.core.storage import absolute, delete, filesystem, is_within, shared_folder
 from sail_pdf.core.workers import Row, Task, isolated_once, task_of
-from sail_pdf.pages.stored import StoredPages
+from sail_pdf.pages.stored import StoredPages, rounds_of
 
 from .copying import stamp_of, write_copy
 
 COLUMNS = ["path", "page", "status", "source", "text", "error", "words", "width", "size", "modified", "sha256"]
-ROUND_PAGES = 2_000  # the engine holds all the words of a round in memory, some 30 kB a page
 COPY = pa.schema({"path": pa.string(), "result": pa.string(), "note": pa.string()})
 
 FILES = """
@@ -152,16 +151,3 @@ def mirror(paths: Sequence[str], root: str | None, out: str) -> dict[str, str]:
             f"a copy would replace {min(originals)}, which the table lists as an original: choose another --out"
         )
     return targets
-
-
-def rounds_of(page_counts: dict[str, int]) -> Iterator[list[str]]:
-    paths: list[str] = []
-    pages = 0
-    for path in sorted(page_counts):
-        if paths and pages + page_counts[path] > ROUND_PAGES:
-            yield paths
-            paths, pages = [], 0
-        paths.append(path)
-        pages += page_counts[path]
-    if paths:
-        yield paths
