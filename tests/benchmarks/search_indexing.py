@@ -65,14 +65,14 @@ def index_plainly(pages, out, weights, tokenizer_file, workers):
 
 def main():
     from sail_pdf.core.process import usable_cores
-    from sail_pdf.search.models.embedding import DEFAULT_MODEL, choose_model, model_file
+    from sail_pdf.search.models.embedding import DEFAULT_MODEL, choose_model
 
     parser = argparse.ArgumentParser()
     parser.add_argument("beir", type=Path)
     parser.add_argument("--every", type=int, default=1, help="take every Nth document")
     options = parser.parse_args()
     model, workers = choose_model(DEFAULT_MODEL), usable_cores()
-    files = [model_file(model.name, model.revision, file) for file in ("onnx/model.onnx", "tokenizer.json")]
+    files = [model.files.need(file) for file in ("onnx/model.onnx", "tokenizer.json")]
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         print(f"{write_pages_table(options.beir, folder / 'pages', options.every):,} documents")

@@ -56,13 +56,16 @@ def main():
     queries = map(json.loads, (options.beir / "queries.jsonl").read_bytes().splitlines())
     questions = {query["_id"]: " ".join(query["text"].split()) for query in queries if query["_id"] in judgements}
     (options.work / "questions.txt").write_text("\n".join(set(questions.values())), encoding="utf-8")
-    for mode in ("vector", "keyword", "hybrid"):
-        cost = search("query", *index, "--questions", options.work / "questions.txt", "-k10", "--mode", mode, "--json")
+    for mode in ("--mode=vector", "--mode=keyword", "--no-rerank", "--mode=hybrid"):
+        cost = search("query", *index, "--questions", options.work / "questions.txt", "-k10", mode, "--json")
         found = defaultdict(list)
         for hit in map(json.loads, cost.stdout.splitlines()):
             found[hit["question"]].append(hit["path"].removeprefix("/beir/"))
         mean = sum(ndcg(found[text], judgements[query]) for query, text in questions.items()) / len(questions)
-        print(f"{mode}: nDCG@10 {mean:.4f} on {len(questions)} queries, {cost.wall:.1f} s, {cost.megabytes:.0f} MB")
+        print(
+            f"{mode}: nDCG@10 {mean:.4f} on {len(questions)} queries, {cost.wall:.1f} s, {cost.megabytes:.0f} MB",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from sail_pdf.core.sessions import embedded_session
 from sail_pdf.core.storage import absolute
 from sail_pdf.search.index import Index
 from sail_pdf.search.models.embedding import embed
-from sail_pdf.search.schema import NO_ROWS
+from sail_pdf.search.schema import TABLES
 from sail_pdf.search.writer import open_writer
 
 CHUNKS, QUESTIONS = 200_000, 20
@@ -35,7 +35,7 @@ def texts_of(file):
 
 
 def copy_index(source, target):
-    tables = {name: pq.read_table(source / name) for name in NO_ROWS}
+    tables = {name: pq.read_table(source / name) for name in TABLES}
     with open_writer(absolute(target), None, print) as index:
         parts = {}
         for copy in range(math.ceil(CHUNKS / len(tables["chunks"]))):
@@ -54,19 +54,21 @@ def time_warm_queries(options, spark):
     index, searched = Index.load(absolute(options.work / "large")), SearchIndex(options.work / "large", spark=spark)
     spark.read.parquet(f"{index.url}/chunks").createOrReplaceTempView("chunks")
     questions = texts_of(options.beir / "queries.jsonl")[: QUESTIONS + 1]
-    hybrid, bare = [], []
+    hybrid, reranked, bare = [], [], []
     for question in questions:
-        start = time.perf_counter()
-        assert len(searched.search(question, k=10)) == 10
-        hybrid.append(time.perf_counter() - start)
+        for times in (hybrid, reranked):
+            start = time.perf_counter()
+            assert searched.search(question, k=10, rerank=times is reranked)
+            times.append(time.perf_counter() - start)
         vector = ", ".join(f"{value}F" for value in embed(question, index.model).tolist())
         start = time.perf_counter()
         scan = f"SELECT page_id, vector_cosine_similarity(embedding, array({vector})) AS cosine FROM chunks"
         assert len(spark.sql(f"{scan} ORDER BY cosine DESC LIMIT 10").collect()) == 10
         bare.append(time.perf_counter() - start)
     print(f"{spark.table('chunks').count():,} chunks of {sum(index.parts.values()):,} pages")
-    hybrid, bare = statistics.median(hybrid[1:]), statistics.median(bare[1:])
+    hybrid, reranked, bare = (statistics.median(times[1:]) for times in (hybrid, reranked, bare))
     print(f"Median of {QUESTIONS}: hybrid query {hybrid:.2f} s, bare scan {bare:.2f} s, ratio {hybrid / bare:.2f}")
+    print(f"Reranking adds {reranked - hybrid:.2f} s, which is {(reranked - hybrid) / bare:.2f} scans")
 
 
 def main():

@@ -191,15 +191,15 @@ def test_a_failed_save_leaves_the_old_answers(folder, index, cli, ask, monkeypat
 def test_a_query_starts_again_if_its_parts_are_replaced(folder, index, cli, ask, run_here, monkeypatch, capsys):
     cli("index", folder, "--index", index)
     typed_pdf(folder / "cranes.pdf", "Cranes lift boxes.")
-    chunks_of = Searcher.chunks_of
+    pages_of = Searcher.pages_of
 
     def write_meanwhile(searcher, pages):
         monkeypatch.undo()
         run_here("index", folder, "--index", index)
         capsys.readouterr()
-        return chunks_of(searcher, pages)
+        return pages_of(searcher, pages)
 
-    monkeypatch.setattr(Searcher, "chunks_of", write_meanwhile)
+    monkeypatch.setattr(Searcher, "pages_of", write_meanwhile)
     assert ask(index, "cranes")[0]["file"] == "cranes.pdf"
 
 

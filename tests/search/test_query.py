@@ -58,10 +58,10 @@ def scores(hits):
     ],
 )
 def test_the_first_hit_is_the_right_page_and_chunk(index, ask, question, place, words):
-    hits = ask(index, question)
+    hits = ask(index, question, "--literal")
     assert places(hits)[0] == place and words in hits[0]["text"] and hits[0]["question"] == question
     assert [hit["rank"] for hit in hits] == [1, 2, 3, 4, 5] and len(set(places(hits))) == 5
-    assert list(hits[0]) == ["question", "rank", "score", "path", "file", "page", "chunk_id", "text"]
+    assert list(hits[0])[:8] == ["question", "rank", "score", "path", "file", "page", "chunk_id", "text"]
 
 
 def test_each_mode_scores_as_its_reference_does(index, ask, model):
@@ -77,7 +77,7 @@ def test_each_mode_scores_as_its_reference_does(index, ask, model):
     fused = (bm25 - bm25.mean()) / bm25.std() + (cosine - cosine.mean()) / cosine.std()
 
     for mode, expected in {"keyword": bm25, "vector": cosine, "hybrid": fused}.items():
-        hits = ask(index, question, "-k", 100, "--mode", mode)
+        hits = ask(index, question, "-k", 100, "--mode", mode, "--no-rerank")
         wanted = {page: score for page, score in zip(pages, expected, strict=True) if score}
         assert scores(hits) == pytest.approx(wanted, abs=1e-4)
         assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
@@ -96,6 +96,8 @@ def test_path_narrows_the_search(index, ask):
     assert files("*-re*.pdf") == {"incident-report.pdf", "data-retention.pdf"}
     assert files("report [final].pdf") == {"report [final].pdf"}
     assert files("a.pdf") == {"a.pdf"}
+    both = ask(index, "invoice", "-k", 50, "--path", "invoices", "--path", "a.pdf")
+    assert {hit["file"] for hit in both} == {"march.pdf", "a.pdf"}
     with pytest.raises(Error, match="matches --path"):
         files("' OR 1=1 --")
 
@@ -147,6 +149,6 @@ def test_a_missing_damaged_or_newer_index_is_refused(index, ask, tmp_path):
     next((copy / "terms").iterdir()).unlink()
     with pytest.raises(Error, match="is missing"):
         ask(copy, "fee")
-    (copy / "index.json").write_text(json.dumps({"sail_pdf_index": 2}))
-    with pytest.raises(Error, match="has format 2"):
+    (copy / "index.json").write_text(json.dumps({"sail_pdf_index": 3}))
+    with pytest.raises(Error, match="has format 3"):
         ask(copy, "fee")

@@ -30,9 +30,12 @@ def test_a_server_gives_the_hits_of_embedded_sail(server, request, folder, tmp_p
     assert cli("index", folder, "--index", there, "--prune", *remote).out == (
         cli("index", folder, "--index", here, "--prune").out
     )
-    for mode in SCORES:
-        expected = ask(here, DEMO_QUESTION, "--mode", mode, "--path", "pdfs")
-        found = ask(there, DEMO_QUESTION, "--mode", mode, "--path", "pdfs", *remote)
+    for query in [
+        *([DEMO_QUESTION, "--mode", mode] for mode in SCORES),
+        ['"A customer" compl* -bank 2041', "--distinct"],
+    ]:
+        expected = ask(here, *query, "--path", "pdfs")
+        found = ask(there, *query, "--path", "pdfs", *remote)
         assert expected and found == [hit | {"score": pytest.approx(hit["score"], abs=1e-4)} for hit in expected]
 
 

@@ -5,8 +5,21 @@ import pytest
 from sail_pdf.layout.text import clean_text
 from sail_pdf.search.chunks import CHUNK_TOKENS, split_into_chunks
 from sail_pdf.search.models.embedding import load_model
-from sail_pdf.search.passages import passage
-from sail_pdf.search.terms import find_terms, question_terms
+from sail_pdf.search.passages import excerpt, stitched, widened
+from sail_pdf.search.terms import find_terms, telling_terms
+
+
+def terms_of(question):
+    return set(telling_terms(question))
+
+
+def chunks_of(text, tokenizer):
+    return [piece.text_in(text) for piece in split_into_chunks(text, [], tokenizer)]
+
+
+def passage(text, question, marked):
+    marks = [(start, end) for term, start, end in find_terms(text) if term in terms_of(question)]
+    return excerpt(text.strip(), marks, marked=marked)
 
 
 def terms(text):
@@ -34,19 +47,19 @@ def terms(text):
     ],
 )
 def test_a_question_finds_its_words_however_they_are_written(written, asked):
-    wanted = question_terms(asked)
+    wanted = terms_of(asked)
     assert wanted and wanted <= set(terms(written))
 
 
 @pytest.mark.parametrize(("written", "asked"), [("かき", "かぎ"), ("京都", "東京"), ("काम", "कम")])
 def test_different_words_stay_different(written, asked):
-    assert not question_terms(asked) & set(terms(written))
+    assert not terms_of(asked) & set(terms(written))
 
 
 def test_stop_words_count_only_when_they_are_meant():
-    assert question_terms("What does John Doe's contract say?") == {"john", "doe", "contract", "say"}
-    assert question_terms("what is the IT budget") == {"it", "budget"}
-    assert question_terms("the who") == {"the", "who"}
+    assert terms_of("What does John Doe's contract say?") == {"john", "doe", "contract", "say"}
+    assert terms_of("what is the IT budget") == {"it", "budget"}
+    assert terms_of("the who") == {"the", "who"}
 
 
 ALPHABETS = {
@@ -65,7 +78,7 @@ def test_chunks_cover_the_page_overlap_and_fit_the_model(kind, model):
     chance = random.Random(kind)
     for length in (1, 150, 161, 170, 700, 2000):
         text = "".join(chance.choices(ALPHABETS[kind], k=length)) + "z"
-        chunks = split_into_chunks(text, tokenizer)
+        chunks = chunks_of(text, tokenizer)
         start, end = -1, 0
         for chunk in chunks:
             start = text.index(chunk, start + 1)
@@ -79,7 +92,7 @@ def test_chunks_cover_the_page_overlap_and_fit_the_model(kind, model):
 
 def test_chunks_end_with_a_sentence_where_one_is_near(model):
     text = " ".join(f"The ship number {n} left the harbour at dawn." for n in range(60))
-    chunks = split_into_chunks(text, load_model(model)[0])
+    chunks = chunks_of(text, load_model(model)[0])
     assert len(chunks) > 3 and all(chunk.startswith("The ") and chunk.endswith("dawn.") for chunk in chunks)
 
 
@@ -94,4 +107,16 @@ def test_the_passage_shows_and_marks_the_match():
 
 def test_a_hyphenated_word_is_found_where_a_line_end_closed_it():
     stored = {term for term, _, _ in find_terms(clean_text("the break-\nwaters"))}
-    assert question_terms("break-water") & stored == {"breakwat"}
+    assert terms_of("break-water") & stored == {"breakwat"}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_passage_holds_its_chunk_and_up_to_200_words_of_its_page(seed, model):
+    chance = random.Random(seed)
+    page = " ".join(f"w{n}" + chance.choice(["", "", "", ".", "\n"]) for n in range(chance.randint(1, 900))).strip()
+    chunks = chunks_of(page, load_model(model)[0])
+    assert stitched(chunks).split() == page.split()
+    for chunk in chunks:
+        wide = widened(chunk, page)
+        assert chunk in wide and wide in page
+        assert min(175, len(page.split())) <= len(wide.split()) <= 200
