@@ -88,3 +88,9 @@ def test_a_caption_is_not_read_into_the_text_beside_it():
     blocks = reading(drawn(content, image=LIGHT)).blocks
     assert [block.text for block in blocks if block.kind == "caption"] == ["The quay"]
     assert " ".join(block.text for block in blocks if block.kind == "paragraph").split() == " ".join(SENTENCES).split()
+
+
+def test_pages_that_have_nothing_else_keep_the_line_that_they_repeat(tmp_path, sail):
+    tickets = save(tmp_path / "tickets.pdf", drawn(*([text(60, 40, f"Admit one, ticket {n}")] for n in (1, 2, 3))))
+    sail_pdf.write_pages(tickets, tmp_path / "pages", spark=sail)
+    assert [own[0]["kind"] for own in blocks_in(tmp_path / "pages")] == ["paragraph"] * 3

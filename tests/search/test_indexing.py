@@ -221,3 +221,10 @@ def test_an_index_inside_its_pages_table_is_refused(cli, pages_table, tmp_path):
     with pytest.raises(Error, match="outside the pages table"):
         cli("index", pages, "--index", pages / "index")
     assert not (pages / "index").exists()
+
+
+def test_a_table_of_several_parts_without_blocks_is_added_to(index, cli, pages_table, tmp_path):
+    pages = pages_table(tmp_path / "pages", {f"/{n}.pdf": [f"Pier {n}."] for n in range(40)})
+    cli("index", pages, "--index", index)
+    pq.write_table(pa.table({"path": ["/new.pdf"], "page": [1], "text": ["Figs."]}), pages / "more.parquet")
+    assert "embedded: 1. Pages whose vectors were reused: 0." in cli("index", pages, "--index", index).out

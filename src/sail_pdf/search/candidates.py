@@ -1,5 +1,6 @@
 """Choose among the chunks of the best pages: by the first ranking, and then by the reranker."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -78,7 +79,7 @@ def reranked(candidates: list[Candidate], plan: Plan, reranker: Reranker) -> lis
     keys = [number for number, word in enumerate(plan.words) if word.is_key]
 
     def rescored(own: Candidate, logit: float) -> Candidate:
-        bonus = KEY_BONUS * min((own.worth[number] for number in keys), default=0)
+        bonus = KEY_BONUS * math.sqrt(min((own.worth[number] for number in keys), default=0))  # near ones get some
         return replace(own, score=logit + FIRST_RANKING * own.score + bonus, logit=logit)
 
     return in_order(list(map(rescored, candidates, logits + [min(logits)] * len(candidates))))

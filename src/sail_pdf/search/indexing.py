@@ -57,10 +57,13 @@ WHERE fault IN {(StorageFault.kind, FileChanged.kind)} GROUP BY path ORDER BY pa
 """
 
 # The pages that differ from the index's, each with the chunks of an indexed page of the same text, if there is one.
-# A page of format 1 has no fingerprint, and differs only if its text or file does.
+# Sail's xxhash64 can panic on nested nulls, so it gets a string. A page of format 1 has no fingerprint,
+# and differs only if its text or file does.
 CHANGED_PAGES = Template("""
 WITH slim AS (
-    SELECT $columns, sha2(coalesce(text, ''), 256) AS digest, xxhash64(blocks, $described) AS fingerprint
+    SELECT $columns, sha2(coalesce(text, ''), 256) AS digest, xxhash64(concat_ws('|',
+        transform(blocks, block -> concat(block.kind, length(block.text))), to_json(struct($described))
+    )) AS fingerprint
     FROM {incoming}
 ),
 changed AS (
@@ -147,12 +150,8 @@ class Indexing:
         engine, kept = self.engine, [f"`{name}`" for name in self.writer.index.kept.names]
         engine.view("incoming", incoming)
         lost = engine.sql(LOST_PAGES).toArrow()["page_id"].to_pylist()
-        # A column counts only where it has a value, so keeping a new one changes no other table's pages.
-        described = DESCRIBED + [
-            f"if({name} IS NULL, NULL, concat('{name}', to_json(struct({name}))))" for name in kept
-        ]
         columns = [name for name in READ.names if name != "blocks"] + kept
-        query = CHANGED_PAGES.substitute(columns=", ".join(columns), described=", ".join(described))
+        query = CHANGED_PAGES.substitute(columns=", ".join(columns), described=", ".join(DESCRIBED + kept))
         changed = self.stage(engine.sql(query, {"refresh": self.refresh or bool(kept)}), "pages changed")
         check_source()
         counts = dict(map(tuple, changed.groupBy("path").count().collect()))

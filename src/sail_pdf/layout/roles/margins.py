@@ -79,3 +79,8 @@ def mark_margins(pages: list[list[Part]], body: Type) -> None:
         near = (places.get((round(part.top / 3) + shift, round(part.type.size)), set()) for shift in (-1, 0, 1))
         if is_apart and part.lines == 1 and len(set().union(*near)) >= max(2, 0.4 * len(pages)):
             part.kind = "margin"
+    # Where most pages would be left empty, as with tickets or labels, what they repeat is their text.
+    emptied = [parts for parts in pages if parts and all(part.kind == "margin" for part in parts)]
+    for parts in emptied if 2 * len(emptied) > len(pages) else ():
+        for part in parts:
+            part.kind = "margin" if FOLIO.fullmatch(part.text) and len(parts) > 1 else "paragraph"
