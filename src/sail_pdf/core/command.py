@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import json
 import os
 import signal
 import sys
@@ -13,13 +14,16 @@ from typing import Any, NoReturn, TypeVar
 
 from tqdm import tqdm
 
-from .console import Display, say
+from .changes import KINDS, Changes, FilesFailed, Summary
+from .console import Display, printable, say
 from .errors import Error, UsageError, plain_errors
 from .limits import PAGE_SECONDS
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"  # for the demos
 INTERRUPTED = 130
 SECONDS_TO_STOP = 10  # after Ctrl-C; saving takes a fraction of it, unless the store or the server hangs
+
+FAILURES_NAMED = 10
 
 Result = TypeVar("Result")
 
@@ -42,7 +46,7 @@ def with_display(job: Callable[..., Result], *arguments: object, **keywords: Any
 
 
 def exit_code(command: Callable[[], object], parser: argparse.ArgumentParser) -> int:
-    """0 if the command ran, 1 if it could not, 2 if it was used wrongly, 130 on Ctrl-C."""
+    """0 if the command ran, 1 if it could not, 2 if it was used wrongly, 3 under --strict, 130 on Ctrl-C."""
     try:
         with plain_errors(), suppress(BrokenPipeError):  # as after | head
             command()
@@ -53,7 +57,7 @@ def exit_code(command: Callable[[], object], parser: argparse.ArgumentParser) ->
         return 2
     except Error as error:
         say(f"error: {error}")
-        return 1
+        return 3 if isinstance(error, FilesFailed) else 1
     except KeyboardInterrupt:
         say("Interrupted.")
         return INTERRUPTED
@@ -76,3 +80,56 @@ def run_command(command: Callable[[], object], parser: argparse.ArgumentParser) 
     with suppress(OSError):
         sys.stdout.flush()
     os._exit(code)
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--exclude", action="append", metavar="GLOB", help="leave out such paths or names")
+    parser.add_argument("--prune", action="store_true", help="remove the files that are gone from beneath the inputs")
+    parser.add_argument("--max-prune", type=int, metavar="N", help="do nothing, and fail, if more files would go")
+    parser.add_argument("--dry-run", action="store_true", help="write nothing, and say what a run would do and take")
+    parser.add_argument("--sample", type=int, metavar="N", help="take only so many files, spread over the inputs")
+    parser.add_argument("--strict", action="store_true", help="exit with 3 if any input has an error")
+    parser.add_argument("--json", action="store_true", help="print an event for each file that changed, then a summary")
+
+
+def run_and_report(job: Callable[..., Summary], report: Callable[[Summary], object], **options: Any) -> None:
+    """`report` prints for people. Under --strict, the failure comes after it."""
+    show = print_events if options.pop("json", False) else report
+    try:
+        show(with_display(job, **options))
+    except FilesFailed as failure:
+        show(failure.summary)
+        raise
+
+
+def print_events(summary: Changes) -> None:
+    for event, path, origin, error in summary.events:
+        details = {name: value for name, value in (("from", origin), ("error", error)) if value is not None}
+        print(json.dumps({"event": event, "path": path, **details}))
+    counts = {name: value for name, value in vars(summary).items() if isinstance(value, int)}
+    estimate = {"dry_run": True, **summary.estimate._asdict()} if summary.estimate else {}
+    print(json.dumps({"event": "summary", **summary.event_counts, **counts, **estimate}))
+
+
+def say_changes(summary: Changes, noun: str) -> None:
+    """A dry run has no other result, so that goes to stdout, file by file."""
+    counts = summary.event_counts
+    line = " ".join(f"{noun} {kind}: {counts[kind]:,}." for kind in KINDS[:-1])
+    line += f" Failures: {counts['failed']:,} new, {summary.known_failures:,} known."
+    if not summary.estimate:
+        for failure in [own for own in summary.events if own.event == "failed"][:FAILURES_NAMED]:
+            say(f"New failure: {failure.path}: {failure.error}")
+        say(line)
+        return
+    for event, path, origin, error in summary.events:
+        print(printable(f"{event:8}{path}" + f" from {origin}" * bool(origin) + f": {error}" * bool(error)))
+    pages, for_ocr, seconds, size = summary.estimate
+    print(f"A dry run: nothing was written. {line}")
+    time = (
+        f"{seconds:,.0f} s"
+        if seconds < 300
+        else f"{seconds / 60:,.0f} min"
+        if seconds < 18_000
+        else f"{seconds / 3600:,.0f} h"
+    )
+    print(f"Pages: {pages:,}, of which about {for_ocr:,} need OCR. About {time} here, and {size / 1e6:,.1f} MB.")

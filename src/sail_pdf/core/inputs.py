@@ -15,6 +15,7 @@ from .errors import Error
 from .storage import absolute, exists, filesystem, full_path, is_url, retried
 
 Say = Callable[[str], object]
+PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 MAGIC = re.compile(r"[*?[]")
 
 
@@ -134,17 +135,24 @@ def list_files(given: str, say: Say, recursive: bool = True) -> list[InputFile]:
     return stored_objects(given, depth) if is_url(given) else local_files(given, say, depth)
 
 
-def list_pdfs(inputs: Sequence[str], say: Say, exclude: Sequence[str] = (), recursive: bool = True) -> list[InputFile]:
-    """The PDFs, by path. An input without any is an error, for it may be a disk that is not mounted."""
+def list_pdfs(
+    inputs: Sequence[str], say: Say, exclude: Sequence[str] = (), recursive: bool = True, pictures: bool = False
+) -> list[InputFile]:
+    """The documents, by path. An input without any is an error, for it may be a disk that is not mounted."""
     files: dict[str, InputFile] = {}
     others: Counter[str] = Counter()
+
+    def advice() -> str:
+        return ". sail-pdf-ocr reads pictures with --pictures" if others.keys() & set(PICTURES) else ""
+
     for given in map(absolute, inputs):
         found = list_files(given, say, recursive)
-        pdfs = {file for file in found if file.path.lower().endswith(".pdf") or file.path == given}
+        kinds = (".pdf", *(PICTURES if pictures or given.lower().endswith(PICTURES) else ()))
+        pdfs = {file for file in found if file.path.lower().endswith(kinds) or file.path == given}
         others.update(posixpath.splitext(file.path)[1].lower() or "without extension" for file in set(found) - pdfs)
         if not pdfs:
             is_there = found or exists(given)
-            raise Error(f"no PDF in {given}" if is_there else f"{given} does not exist and matches nothing")
+            raise Error(f"no PDF in {given}{advice()}" if is_there else f"{given} does not exist and matches nothing")
         for file in pdfs:
             path = file.path.encode(errors="backslashreplace").decode()  # Arrow stores only UTF-8
             if not any(path_matches(path, glob) for glob in exclude):
@@ -152,7 +160,7 @@ def list_pdfs(inputs: Sequence[str], say: Say, exclude: Sequence[str] = (), recu
     if not files:
         raise Error("every PDF is excluded")
     if others:
-        say("Not PDFs, left out: " + ", ".join(f"{count} {kind}" for kind, count in sorted(others.items())))
+        say("Not PDFs, left out: " + ", ".join(f"{count} {kind}" for kind, count in sorted(others.items())) + advice())
     return [files[path] for path in sorted(files)]
 
 

@@ -8,6 +8,7 @@ from typing import Any, ParamSpec
 from sail_pdf.core.errors import Error, Fault
 
 from .pdf import Pdf
+from .pictures import Pictures, is_picture
 from .source import Source, open_source
 
 Row = dict[str, Any]
@@ -31,7 +32,8 @@ def kept_open(key: object, opener: Callable[[], Source], passwords: Sequence[str
             LAST.pdf.close()
         LAST.key = LAST.pdf = None
         try:
-            LAST.pdf = Pdf(opener(), passwords)
+            source = opener()
+            LAST.pdf = (Pictures if is_picture(source) else Pdf)(source, passwords)
         except Fault as fault:
             LAST.fault = fault
         LAST.key = (key, passwords)

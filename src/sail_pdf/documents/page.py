@@ -4,11 +4,13 @@ import math
 import re
 from contextlib import closing
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
+from .about import MOST_ANNOTATIONS, Annotation, read_annotations, read_document, tidy
 from .calls import address, matrices, pdfium_lock, string
 from .drawing import Drawing, read_drawing
 from .forms import Note, read_notes
@@ -102,6 +104,16 @@ class Page:
             if self.structure.bookmarks is None:
                 self.structure.bookmarks = read_bookmarks(address(self.page.pdf.raw))
         return self.structure.bookmarks.get(self.number, [])
+
+    def about(self) -> dict[str, Any]:
+        """The columns `document` and `annotations`."""
+        bookmarks = [Annotation("bookmark", tidy(own.title), f"#page={self.number}") for own in self.bookmarks()]
+        with pdfium_lock():
+            document = address(self.page.pdf.raw)
+            if self.structure.document is None:
+                self.structure.document = read_document(document, self.structure)
+            found = [*bookmarks[:MOST_ANNOTATIONS], *read_annotations(document, self.handle, self.to_view)]
+        return {"document": self.structure.document, "annotations": [(*own[:3], *own.box) for own in found]}
 
     def tagged_headings(self) -> np.ndarray:
         with pdfium_lock():

@@ -12,6 +12,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from sail_pdf.core.errors import Error
+from sail_pdf.core.inputs import PICTURES
 
 from .calls import pdfium_lock
 from .page import Page
@@ -96,7 +97,8 @@ class Pdf:
     def why_not(self, code: int) -> Error:
         self.file.seek(0)
         if b"%PDF-" not in self.file.read(1024):
-            return Error("the file is not a PDF")
+            is_called_picture = getattr(self.content, "path", "").lower().endswith(PICTURES)
+            return Error("the file is not a " + ("JPEG, PNG, WebP or TIFF picture" if is_called_picture else "PDF"))
         if code == pdfium_c.FPDF_ERR_SECURITY:
             return Error("the file is locked by a certificate or DRM, which no password opens")
         if self.is_cut_off():

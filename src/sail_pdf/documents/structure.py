@@ -17,6 +17,7 @@ class Structure:
         self.pages: list[Any] = []
         self.definitions: dict[object, Definition] = {}  # by object number
         self.bookmarks: dict[int, list[Bookmark]] | None = None  # as PDFium reads them, kept here from page to page
+        self.document: dict[str, Any] | None = None  # likewise
         self.holds: dict[bytes, bool] = {}
 
     def may_hold(self, key: bytes) -> bool:

@@ -4,14 +4,16 @@ Spark SQL finds the files that the table lacks. One UDF fingerprints them and co
 pages. Rows stream back and are saved as they come, so the same call resumes after any interruption.
 """
 
+import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyspark.sql import SparkSession
 
+from sail_pdf.core.changes import Changes, check_pruning, check_run_options, checked, spread
 from sail_pdf.core.engine import Engine, open_engine
 from sail_pdf.core.errors import UsageError, plain_errors
 from sail_pdf.core.inputs import gone_from, list_pdfs
@@ -23,12 +25,16 @@ from sail_pdf.core.workers import task_of
 from sail_pdf.documents.opening import inspect_file
 from sail_pdf.export.folders import Exports
 from sail_pdf.export.names import mirrored_names
-from sail_pdf.pages.writer import open_writer
+from sail_pdf.pages.stored import StoredPages
+from sail_pdf.pages.writer import check_is_table, open_writer
+from sail_pdf.reading.estimating import bytes_of, estimate_of, sample_pages
 from sail_pdf.reading.page import OCR_MODES, read_listed_page
 from sail_pdf.reading.readers import ReadPage, choose_reader
 
+from .planning import plan_run
 from .scoring import Scores, load_truth, score
 from .standard import Standard
+from .udfs import READ
 from .update import Update
 
 REPORTED_COLUMNS = ["path", "file", "page", "status", "source", "lines", "confidence", "error", "revision"]
@@ -51,10 +57,10 @@ class PageError(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PagesSummary:
+class PagesSummary(Changes):
     files: int
     pages_read: int  # by this run
-    files_pruned: int
+    files_pruned: int  # with the old paths of those that moved
     counts: list[Count]  # of all the inputs' rows, whenever they were read
     errors: list[PageError]  # the first MOST_ERRORS
     scores: Scores | None
@@ -70,10 +76,15 @@ def write_pages(
     reader: str | ReadPage | None = None,
     password: str | Iterable[str] | None = None,
     exclude: str | Iterable[str] | None = None,
+    pictures: bool = False,
     no_layout: bool = False,
     redo: bool = False,
     refresh: bool = False,
     prune: bool = False,
+    max_prune: int | None = None,
+    dry_run: bool = False,
+    sample: int | None = None,
+    strict: bool = False,
     truth: Location | None = None,
     text: Location | None = None,
     markdown: Location | None = None,
@@ -85,7 +96,9 @@ def write_pages(
     progress: ProgressCallback | None = None,
 ) -> PagesSummary:
     """Bring the pages table at `out` up to date with the PDFs. The keywords are the flags of sail-pdf-ocr."""
+    started = time.monotonic()
     check_choice("--ocr", ocr, OCR_MODES)
+    check_run_options(sample, prune, max_prune)
     engine_choice, documents = engine_options(workers, remote, spark), document_options(password, page_seconds)
     given, reporter = as_list(inputs), Reporter(progress)
     if not given:
@@ -99,35 +112,55 @@ def write_pages(
     standard = Standard(documents.limits, ocr, not no_layout, refresh)
 
     with plain_errors():
-        files = list_pdfs(given, reporter.say, as_list(exclude))
+        listed = list_pdfs(given, reporter.say, as_list(exclude), pictures=pictures)
+        files, url, all_paths = spread(listed, sample), absolute(out), {file.path for file in listed}
         paths = [file.path for file in files]
-        names = mirrored_names(paths, given) if folders or truth_folder else {}
-        transcriptions = load_truth(truth_folder, names) if truth_folder else None
-        with open_engine(engine_choice) as engine, open_writer(absolute(out)) as table:
-            gone = gone_from(given, table.known_paths() - set(paths), reporter.say) if prune else set()
-            former = mirrored_names([*paths, *gone], given) if gone and folders else {}
-            exports = Exports(table, folders, former | names, reporter.say)
-            if folders:
-                exports.claim()
-            since = table.begin_redo((list(map(absolute, given)), ocr, chosen.name, no_layout)) if redo else ""
-            update = Update(engine, table, inspecting, reading, reporter, standard, since)
-            update.run(files)
-            if redo:
-                table.end_redo()
-            if folders:
-                exports.prune(gone)
-                exports.write(paths)
-            table.remove(gone)
-            table.merge_small_parts()
+        names = mirrored_names(sorted(all_paths), given) if folders or truth_folder else {}
+        transcriptions = load_truth(truth_folder, {path: names[path] for path in paths}) if truth_folder else None
+        with open_engine(engine_choice) as engine:
+            if dry_run or max_prune is not None:
+                check_is_table(url)
+                stored = StoredPages.open(url)
+                gone = gone_from(given, stored.parts_of.keys() - all_paths, reporter.say) if prune else set()
+                if dry_run or len(gone) > (max_prune or 0):
+                    plan = plan_run(engine, stored, files, inspecting, standard, gone=gone, redo=redo)
+                    check_pruning(plan.events, max_prune)
+            if dry_run:
+                start_up = time.monotonic() - started
+                strata = sample_pages(
+                    engine, plan.to_read, documents, reading, None if ocr == "never" else chosen, READ
+                )
+                estimate = estimate_of(strata, engine.workers, start_up, bytes_of)
+                changes: Any = {"events": plan.events, "known_failures": plan.known_failures, "estimate": estimate}
+                return checked(PagesSummary(len(files), 0, 0, [], [], None, reporter.notices, **changes), strict)
 
-            with (stored := table.stored()).in_use():
-                rows = stored.frame(engine, [*REPORTED_COLUMNS, *(["text"] if transcriptions else [])])
-                engine.view("pages", rows.join(engine.table("files"), "path", "left_semi"))
-                scores = score(engine, transcriptions) if transcriptions else None
-                counts, errors, outdated = totals(engine, standard)
+            with open_writer(url) as table:
+                gone = gone_from(given, table.known_paths() - all_paths, reporter.say) if prune else set()
+                former = mirrored_names(sorted(all_paths | gone), given) if gone and folders else {}
+                exports = Exports(table, folders, former | names, reporter.say)
+                if folders:
+                    exports.claim()
+                since = table.begin_redo((list(map(absolute, given)), ocr, chosen.name, no_layout)) if redo else ""
+                update = Update(engine, table, inspecting, reading, reporter, standard, since)
+                update.run(files)
+                if redo:
+                    table.end_redo()
+                events = update.events(all_paths, gone)
+                if folders:
+                    exports.prune(gone)
+                    exports.write(paths)
+                table.remove(gone)
+                table.merge_small_parts()
+                with (stored := table.stored()).in_use():
+                    rows = stored.frame(engine, [*REPORTED_COLUMNS, *(["text"] if transcriptions else [])])
+                    engine.view("pages", rows.join(engine.table("files"), "path", "left_semi"))
+                    scores = score(engine, transcriptions) if transcriptions else None
+                    counts, errors, failing, outdated = totals(engine, standard)
     if outdated:
         reporter.say(f"Pages that older code or a quicker run has read: {outdated:,}. --refresh reads them again.")
-    return PagesSummary(len(files), update.pages_read, len(gone), counts, errors, scores, reporter.notices, outdated)
+    changes = {"events": events, "known_failures": failing - sum(own.event == "failed" for own in events)}
+    work = len(files), update.pages_read, len(gone)
+    return checked(PagesSummary(*work, counts, errors, scores, reporter.notices, outdated, **changes), strict)
 
 
 def local_folder(flag: str, folder: Location | None) -> Path | None:
@@ -148,8 +181,8 @@ def export_folders(out: str, truth: Path | None, **given: Location | None) -> di
     return folders
 
 
-def totals(engine: Engine, standard: Standard) -> tuple[list[Count], list[PageError], int]:
-    """The last is the number of pages that are outdated."""
+def totals(engine: Engine, standard: Standard) -> tuple[list[Count], list[PageError], int, int]:
+    """The last are the numbers of files with an error, and of pages that are outdated."""
     counted: Counter[tuple[str, str | None]] = Counter()
     outdated = 0
     for status, source, revision, pages in engine.sql(COUNTS).collect():
@@ -158,4 +191,5 @@ def totals(engine: Engine, standard: Standard) -> tuple[list[Count], list[PageEr
     counts = [Count(*kind, pages) for kind, pages in counted.items()]
     has_errors = any(count.status == "error" for count in counts)
     errors = [PageError(*row) for row in engine.sql(ERRORS).limit(MOST_ERRORS).collect()] if has_errors else []
-    return counts, errors, outdated
+    failing = engine.sql(ERRORS).select("path").distinct().count() if has_errors else 0
+    return counts, errors, failing, outdated

@@ -6,11 +6,19 @@ import tempfile
 
 import pyarrow as pa
 
-from sail_pdf.core.command import SAMPLES, add_document_arguments, add_engine_arguments, run_command, with_display
+from sail_pdf.core.command import (
+    SAMPLES,
+    add_document_arguments,
+    add_engine_arguments,
+    add_run_arguments,
+    run_and_report,
+    run_command,
+    say_changes,
+)
 from sail_pdf.core.console import print_table, printable, say
 from sail_pdf.reading.page import OCR_MODES
 
-from .api import write_pages
+from .api import PagesSummary, write_pages
 from .scoring import Scores
 
 __all__ = ["main"]
@@ -36,10 +44,14 @@ def run(options: argparse.Namespace) -> None:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             samples = {"inputs": [SAMPLES], "out": options.out or folder, "truth": options.truth or SAMPLES}
             return run(argparse.Namespace(**vars(options) | samples))
-    summary = with_display(write_pages, **vars(options))
+    run_and_report(write_pages, print_summary, **vars(options))
+
+
+def print_summary(summary: PagesSummary) -> None:
+    say_changes(summary, "Files")
+    if summary.estimate:
+        return
     say(f"Pages read: {summary.pages_read:,}. Files: {summary.files:,}.")
-    if options.prune:
-        say(f"Files pruned: {summary.files_pruned:,}.")
     if summary.scores:
         print_scores(summary.scores)
     print_table(["status", "source", "pages"], summary.counts)
@@ -54,11 +66,13 @@ def main() -> None:
     parser.add_argument("--ocr", choices=OCR_MODES, default="auto", help="auto decides page by page")
     parser.add_argument("--reader", help="tuned (the default), plain, FILE.py:FUNCTION or MODULE:FUNCTION")
     parser.add_argument("--no-layout", action="store_true", help="take typed pages as stored: quick, and without boxes")
+    parser.add_argument(
+        "--pictures", action="store_true", help="read the JPEG, PNG, WebP and TIFF files in folders too"
+    )
     add_document_arguments(parser)
-    parser.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="leave out such paths or names")
+    add_run_arguments(parser)
     parser.add_argument("--redo", action="store_true", help="read the inputs again, even if the table has them")
     parser.add_argument("--refresh", action="store_true", help="read again only the pages that older code has read")
-    parser.add_argument("--prune", action="store_true", help="remove the rows of files gone from beneath the inputs")
     parser.add_argument("--truth", metavar="FOLDER", help="score against one .txt per PDF")
     parser.add_argument("--text", metavar="FOLDER", help="also write one .txt per PDF")
     parser.add_argument("--markdown", metavar="FOLDER", help="also write one .md per PDF")

@@ -5,18 +5,22 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
+from sail_pdf.core.changes import Event, FileState, events_between
 from sail_pdf.core.engine import Engine
 from sail_pdf.core.errors import FileChanged, StorageFault
 from sail_pdf.core.inputs import InputFile, is_same_file, same_file_in_sql
 from sail_pdf.core.progress import Reporter
 from sail_pdf.core.workers import Task
 from sail_pdf.pages.schema import UNFINISHED
+from sail_pdf.pages.stored import StoredPages
 from sail_pdf.pages.writer import PagesWriter
 
 from .contents import Copies, Inspected, by_content, reuse_rows, rows_for
 from .settling import with_documents_settled
 from .standard import JUDGED_COLUMNS, Standard
+from .states import COLUMNS, states_of, vanished_twins
 from .udfs import INSPECTED, READ, SPAN, deal, inspect_files, read_pages
 
 ROUND_FILES, ROUND_BYTES = 5_000, 1e9  # fingerprinted ahead of reading, so lost to an interruption: seconds of work
@@ -42,6 +46,34 @@ def in_rounds(files: list[InputFile]) -> Iterator[list[InputFile]]:
             batch, size = [], 0
 
 
+def unread_files(engine: Engine, stored: StoredPages, files: list[InputFile], standard: Standard) -> list[InputFile]:
+    """The files that a table does not have, whole, as they are now."""
+    engine.view("files", engine.send_files(files))
+    if not any(stored.row_counts.values()):
+        return files
+    with stored.in_use():
+        rows = stored.frame(engine, [name for name in STORED_COLUMNS if name in stored.schema.names])
+        rows = engine.view("stored", rows if "revision" in rows.columns else rows.withColumn("revision", F.lit(1)))
+        engine.view("finished_kinds", engine.send(standard.finished(rows.select(*JUDGED_COLUMNS).distinct().toArrow())))
+        paths = set(engine.sql(UNREAD_FILES).toArrow()["path"].to_pylist())
+    return [file for file in files if file.path in paths]
+
+
+def inspect(engine: Engine, files: list[InputFile], inspecting: Task) -> list[Inspected]:
+    listed, found = {file.path: file for file in files}, dict[str, Inspected]()
+
+    def remaining() -> DataFrame:
+        return inspect_files(engine, engine.send_paths(path for path in listed if path not in found), inspecting)
+
+    for rows in engine.stream(remaining, INSPECTED) if files else ():
+        for file in (Inspected(**row) for row in rows.to_pylist()):
+            # The listing's time is the finer, but only as long as it is that of the content.
+            if file.size is None or is_same_file(file.listed, listed[file.path]):
+                _, file.size, file.modified = listed[file.path]
+            found[file.path] = file
+    return [found[path] for path in listed]
+
+
 @dataclass
 class Update:
     engine: Engine
@@ -55,58 +87,48 @@ class Update:
     pages_planned: int = 0
     share_planned: float = 1.0  # of the files; the total is an estimate until the last round
     read_before: dict[str, set[tuple[int, str]]] = field(default_factory=dict)
+    touched: set[str] = field(default_factory=set)
+    before: dict[str, FileState] = field(default_factory=dict)  # of those
 
     @property
     def reads_again(self) -> bool:
         return bool(self.since) or self.standard.refresh
 
     def run(self, files: list[InputFile]) -> None:
-        unread, seen = self.unread(files), 0
-        for batch in in_rounds(unread):
+        unread, seen = unread_files(self.engine, self.table.stored(self.since), files, self.standard), 0
+        self.before = states_of(self.table.rows_of({file.path for file in unread}, COLUMNS))
+        self.touched = {file.path for file in unread}
+        # New names go first: one may be the new home of rows that a changed file is about to lose.
+        for batch in in_rounds(sorted(unread, key=lambda file: file.path in self.before)):
             self.share_planned = (seen := seen + len(batch)) / len(unread)
             if changed := self.read_round(batch, is_last_try=False):
                 self.read_round(changed, is_last_try=True)
 
-    def unread(self, files: list[InputFile]) -> list[InputFile]:
-        """The files that the table does not have, whole, as they are now."""
-        engine, stored = self.engine, self.table.stored(self.since)
-        engine.view("files", engine.send_files(files))
-        if not any(stored.row_counts.values()):
-            paths = {file.path for file in files}
-        else:
-            with stored.in_use():
-                rows = engine.view("stored", stored.frame(engine, STORED_COLUMNS))
-                kinds = rows.select(*JUDGED_COLUMNS).distinct().toArrow()
-                engine.view("finished_kinds", engine.send(self.standard.finished(kinds)))
-                paths = set(engine.sql(UNREAD_FILES).toArrow()["path"].to_pylist())
-        # New names go first: one may be the new home of rows that a changed file is about to lose.
-        known = self.table.known_paths()
-        return sorted((file for file in files if file.path in paths), key=lambda file: file.path in known)
+    def events(self, listed: set[str], gone: set[str]) -> list[Event]:
+        """After the run, and before the files that are gone are removed."""
+        after = states_of(self.table.rows_of(self.touched, COLUMNS))
+        new = [state for path, state in after.items() if path not in self.before]
+        vanished = vanished_twins(self.table.paths_with, new, listed) if self.table.known_paths() - listed else set()
+        before = self.before | states_of(self.table.rows_of(gone | vanished, COLUMNS))
+        return events_between(before, after, vanished, gone)
+
+    def name_attachments(self, rows: pa.Table) -> None:
+        for row in rows.select(["path", "page", "document", "annotations"]).to_pylist():
+            names = (row["document"] or {}).get("attachments") or [] if row["page"] == 1 else []
+            if names := names + [own["text"] for own in row["annotations"] or () if own["kind"] == "attachment"]:
+                self.reporter.say(
+                    f"Attachments not read, in {row['path']}: {', '.join(names[:10])}" + ", …" * bool(names[10:])
+                )
 
     def read_round(self, files: list[InputFile], is_last_try: bool) -> list[InputFile]:
         """Returns the files that changed meanwhile, and their copies, which deserve a second try."""
-        inspected = self.inspect(files)
+        inspected = inspect(self.engine, files, self.inspecting)
         changed = [file for file in inspected if file.fault == FileChanged.kind and not is_last_try]
         settled = [file for file in inspected if file.fault != FileChanged.kind or is_last_try]
         copies = by_content(self.fetched(settled))
         changed += self.read(copies, self.plan(copies), is_last_try)
         self.table.save()
         return [file.listed for file in changed]
-
-    def inspect(self, files: list[InputFile]) -> list[Inspected]:
-        listed, found = {file.path: file for file in files}, {}
-
-        def remaining() -> DataFrame:
-            paths = self.engine.send_paths(path for path in listed if path not in found)
-            return inspect_files(self.engine, paths, self.inspecting)
-
-        for rows in self.engine.stream(remaining, INSPECTED):
-            for file in (Inspected(**row) for row in rows.to_pylist()):
-                # The listing's time is the finer, but only as long as it is that of the content.
-                if file.size is None or is_same_file(file.listed, listed[file.path]):
-                    _, file.size, file.modified = listed[file.path]
-                found[file.path] = file
-        return [found[path] for path in listed]
 
     def fetched(self, files: list[Inspected]) -> list[Inspected]:
         """Leave out the files that cannot be had and that have pages in the table: those stay."""
@@ -165,6 +187,7 @@ class Update:
                         numbers.append(number)
                         owners.append(file)
             new = rows_for(owners, rows.take(pa.array(numbers, pa.int64())))
+            self.name_attachments(new)
             self.table.add(with_documents_settled(new, finished, self.table))
             self.reporter.count("pages", self.pages_read, round(self.pages_planned / self.share_planned))
         return [file for content in changed for file in copies[content]]

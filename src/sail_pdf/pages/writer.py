@@ -108,6 +108,12 @@ class PagesWriter:
             if posixpath.basename(part) >= since and self.contents[part] & sha256s:
                 yield self.read(part).filter(pc.field("sha256").isin(list(sha256s)))
 
+    def paths_with(self, sha256s: set[str]) -> set[str]:
+        found = (self.read(part, KEY) for part, held in self.contents.items() if held & sha256s)
+        return {
+            path for keys in found for path in keys.filter(pc.field("sha256").isin(list(sha256s)))["path"].to_pylist()
+        }
+
     def rows_of(self, paths: set[str], columns: list[str]) -> pa.Table:
         wanted = pa.array(paths, pa.string())
         found = (self.read(part, columns) for part, held in self.paths.items() if held & paths)
@@ -236,12 +242,15 @@ class PagesWriter:
         self.write_marker()
 
 
+def check_is_table(url: str) -> None:
+    if not read_marker(url) and not is_vacant(url):
+        raise Error(f"{url} holds something that is not a pages table: give --out a new or empty folder")
+
+
 @contextmanager
 def open_writer(location: str) -> Iterator[PagesWriter]:
     """However the block ends, the rows that it has added are saved."""
-    url = absolute(location)
-    if not read_marker(url) and not is_vacant(url):
-        raise Error(f"{url} holds something that is not a pages table: give --out a new or empty folder")
+    check_is_table(url := absolute(location))
     with sole_writer(url):
         table = PagesWriter(url, read_marker(url) or {"format": FORMAT_VERSION})
         table.prepare()

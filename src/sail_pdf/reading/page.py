@@ -37,6 +37,7 @@ def read_listed_page(listed: Row, *, ocr: str, reader: Reader, passwords: Sequen
     try:
         with open_inspected(listed, passwords).page(listed["page"]) as page:
             row = (read_page if layout else read_stored)(page, ocr, reader).as_row() | {"label": page.label()}
+            row |= page.about() if layout else {}
     except Exception as error:
         row = failure_of(error)
     return row | {"read_at": datetime.now(UTC)}

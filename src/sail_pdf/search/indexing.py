@@ -97,7 +97,7 @@ SELECT * FROM {round} LEFT JOIN headings USING (path, page) LEFT JOIN {structure
 
 # Pages that their document no longer has.
 LOST_PAGES = """
-SELECT page_id FROM (SELECT * FROM {pages} SEMI JOIN {incoming} USING (path)) old
+SELECT page_id, path FROM (SELECT * FROM {pages} SEMI JOIN {incoming} USING (path)) old
 ANTI JOIN {incoming} new ON new.path = old.path AND new.page <=> old.page
 """
 
@@ -105,6 +105,21 @@ ANTI JOIN {incoming} new ON new.path = old.path AND new.page <=> old.page
 DESCRIBED = ["label", "status", "document", "annotations"]
 
 Structure = Callable[[list[str]], DataFrame]  # for some paths: `path`, `page`, `blocks`, and words or printed lines
+
+
+def unread_files(engine: Engine, files: list[InputFile], documents: DocumentOptions, refresh: bool) -> DataFrame:
+    engine.view("files", engine.send_files(files))
+    engine.view("repeating", errors_that_would_repeat(engine, engine.table("pages"), documents.limits))
+    return engine.sql(UNREAD_FILES, {"refresh": refresh})
+
+
+def changed_pages(engine: Engine, incoming: DataFrame, kept: pa.Schema, refresh: bool) -> tuple[DataFrame, pa.Table]:
+    """And the pages that are lost."""
+    engine.view("incoming", incoming)
+    own = [f"`{name}`" for name in kept.names]
+    columns = [name for name in READ.names if name != "blocks"] + own
+    query = CHANGED_PAGES.substitute(columns=", ".join(columns), described=", ".join(DESCRIBED + own))
+    return engine.sql(query, {"refresh": refresh or bool(own)}), engine.sql(LOST_PAGES).toArrow()
 
 
 @dataclass
@@ -118,12 +133,10 @@ class Indexing:
 
     def add_pdfs(self, files: list[InputFile], documents: DocumentOptions) -> None:
         engine = self.engine
-        engine.view("files", engine.send_files(files))
-        engine.view("repeating", errors_that_would_repeat(engine, engine.table("pages"), documents.limits))
         inspecting, reading = (
             task_of(step, documents.limits, passwords=documents.passwords) for step in (inspect_file, read_for_index)
         )
-        unread = engine.sql(UNREAD_FILES, {"refresh": self.refresh})
+        unread = unread_files(engine, files, documents, self.refresh)
         read = engine.view("read", self.stage(read_files(engine, unread, inspecting, reading), "pages read"))
         unfetched = engine.sql(UNFETCHED_FILES).collect()
         for path, cause in unfetched:
@@ -147,12 +160,9 @@ class Indexing:
         self, incoming: DataFrame, structure: Structure | None, check_source: Callable[[], None] = lambda: None
     ) -> None:
         """`check_source` may raise once the pages have been read, and before any is stored or removed."""
-        engine, kept = self.engine, [f"`{name}`" for name in self.writer.index.kept.names]
-        engine.view("incoming", incoming)
-        lost = engine.sql(LOST_PAGES).toArrow()["page_id"].to_pylist()
-        columns = [name for name in READ.names if name != "blocks"] + kept
-        query = CHANGED_PAGES.substitute(columns=", ".join(columns), described=", ".join(DESCRIBED + kept))
-        changed = self.stage(engine.sql(query, {"refresh": self.refresh or bool(kept)}), "pages changed")
+        engine = self.engine
+        differing, lost = changed_pages(engine, incoming, self.writer.index.kept, self.refresh)
+        changed = self.stage(differing, "pages changed")
         check_source()
         counts = dict(map(tuple, changed.groupBy("path").count().collect()))
 
@@ -166,7 +176,11 @@ class Indexing:
                 check_source()
                 yield engine.sql(STRUCTURE)
 
-        self.save((rows for pages in rounds() for rows in self.embed(pages)), sum(counts.values()), lost)
+        self.save(
+            (rows for pages in rounds() for rows in self.embed(pages)),
+            sum(counts.values()),
+            lost["page_id"].to_pylist(),
+        )
         self.writer.index.create_views(engine)
 
     def embed(self, pages: DataFrame) -> Iterator[pa.Table]:

@@ -10,13 +10,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from sail_pdf.core.command import add_document_arguments, add_engine_arguments, run_command, with_display
+from sail_pdf.core.command import (
+    add_document_arguments,
+    add_engine_arguments,
+    add_run_arguments,
+    run_and_report,
+    run_command,
+    say_changes,
+)
 from sail_pdf.core.console import printable, say
 from sail_pdf.core.errors import Error, UsageError
 from sail_pdf.core.parquet import read_part
 from sail_pdf.core.storage import absolute, read_text
 
-from .api import write_index
+from .api import IndexSummary, write_index
 from .demo import DEMO_QUESTION, write_documents
 from .hits import Hits
 from .index import Index
@@ -30,9 +37,13 @@ OCR_LAUNCHER = Path(__file__).resolve().parents[3] / "multimodal" / "ocr-scanned
 
 
 def index_command(**options: object) -> None:
-    summary = with_display(write_index, **options)
-    if options.get("prune"):
-        say(f"Documents pruned: {summary.documents_pruned:,}.")
+    run_and_report(write_index, print_summary, **options)
+
+
+def print_summary(summary: IndexSummary) -> None:
+    say_changes(summary, "Documents")
+    if summary.estimate:
+        return
     for gap in summary.gaps:
         say(gap)
     if summary.gaps:
@@ -137,10 +148,9 @@ def make_parser() -> argparse.ArgumentParser:
     index.add_argument("--model", metavar="M", help="a new index's model: a folder, or REPOSITORY[@REVISION]")
     add_document_arguments(index)
     index.add_argument("--chunk-tokens", type=int, metavar="N", help="the size of a new index's chunks (default: 160)")
-    index.add_argument("--exclude", action="append", metavar="GLOB", help="leave out such paths or names")
     index.add_argument("--keep", action="append", metavar="COLUMN", help="carry a table's own column into the hits")
     index.add_argument("--refresh", action="store_true", help="index again what an older release has indexed")
-    index.add_argument("--prune", action="store_true", help="remove the documents that are gone from the inputs")
+    add_run_arguments(index)
 
     query = commands.add_parser("query", help="find the pages that answer a question")
     query.set_defaults(job=query_command, parser=query)

@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type, to_arrow_type
 
+from sail_pdf.core.changes import spread
 from sail_pdf.core.engine import Engine
 from sail_pdf.core.errors import Error, UsageError
 from sail_pdf.core.inputs import InputFile, list_files, list_pdfs, path_matches
@@ -95,6 +96,17 @@ def in_shape(rows: DataFrame, schema: pa.Schema) -> DataFrame:
     )
 
 
-def without_excluded(engine: Engine, pages: DataFrame, globs: list[str]) -> DataFrame:
-    excluded = [path for path in paths_of(pages) if any(path_matches(path, glob) for glob in globs)] if globs else []
-    return pages.join(engine.send_paths(excluded), "path", "anti") if excluded else pages
+def all_paths(sources: Sources, tables: dict[str, DataFrame]) -> set[str]:
+    return {file.path for file in sources.pdfs}.union(*map(paths_of, tables.values()))
+
+
+def chosen_paths(
+    sources: Sources, tables: dict[str, DataFrame], exclude: list[str], sample: int | None
+) -> set[str] | None:
+    """None, if all are."""
+    if sample is None and not (exclude and tables):
+        return None
+    paths = [path for path in all_paths(sources, tables) if not any(path_matches(path, glob) for glob in exclude)]
+    if not paths:
+        raise Error("every document is excluded")
+    return set(spread(sorted(paths), sample))

@@ -128,6 +128,13 @@ def with_columns(kept: pa.Schema, more: pa.Schema) -> pa.Schema:
     return pa.schema([*kept, *(field for field in more if field.name not in kept.names)])
 
 
+def index_as_chosen(
+    url: str, old: Index | None, choice: str | None, chunk_tokens: int | None, kept: pa.Schema
+) -> Index:
+    tokens = chunk_tokens_for(old, model := model_for(old, choice), chunk_tokens)
+    return Index(url, model, old.parts if old else {}, chunk_tokens=tokens, kept=kept)
+
+
 @contextmanager
 def open_writer(
     url: str,
@@ -137,8 +144,8 @@ def open_writer(
     kept: pa.Schema = NOTHING_KEPT,
 ) -> Iterator[IndexWriter]:
     """The writer of a new index, or of an existing one, which is first mended and migrated if it needs that."""
-    before = existing_index(url)
-    tokens = chunk_tokens_for(before, model := model_for(before, model_choice), chunk_tokens)
+    chosen = index_as_chosen(url, existing_index(url), model_choice, chunk_tokens, kept)
+    model, tokens = chosen.model, chosen.chunk_tokens
     with sole_writer(url):
         index = existing_index(url)  # again, now that nobody else can change it
         if index and index.parts and (model, tokens) != (index.model, index.chunk_tokens):

@@ -15,7 +15,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from sail_pdf.core.engine import Engine, open_engine
 from sail_pdf.core.errors import Error, plain_errors
-from sail_pdf.core.inputs import Say, list_files
+from sail_pdf.core.inputs import PICTURES, Say, list_files
 from sail_pdf.core.limits import PAGE_SECONDS
 from sail_pdf.core.options import Location, document_options, engine_options
 from sail_pdf.core.progress import ProgressCallback, Reporter
@@ -146,6 +146,11 @@ def mirror(paths: Sequence[str], root: str | None, out: str) -> dict[str, str]:
         prefix = shared_folder(paths)
     # With no folder in common, "s3://" and "C:/" become folders themselves.
     targets = {path: f"{out}/" + re.sub(r"^/|^(\w+):/+", r"\1/", path[len(prefix) :]).lstrip("/") for path in paths}
+    taken = {target.lower() for target in targets.values()}
+    for path in sorted(path for path in paths if path.lower().endswith(PICTURES)):
+        target = f"{targets[path].rpartition('.')[0]}.pdf"
+        targets[path] = f"{targets[path]}.pdf" if target.lower() in taken else target
+        taken.add(targets[path].lower())
     if originals := targets.keys() & set(targets.values()):
         raise Error(
             f"a copy would replace {min(originals)}, which the table lists as an original: choose another --out"

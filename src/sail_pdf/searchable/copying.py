@@ -18,6 +18,7 @@ from sail_pdf.core.limits import STORAGE
 from sail_pdf.core.storage import exists, filesystem, permissions_of, read_whole, retried, write_whole
 from sail_pdf.documents.opening import Row, failures_as_rows
 from sail_pdf.documents.passwords import keys_to_try, still_locked
+from sail_pdf.documents.pictures import Pictures, is_picture
 from sail_pdf.documents.source import CHANGED_SINCE, open_stored
 
 from .hidden_text import add_text
@@ -105,6 +106,8 @@ def copy_file(file: Original, passwords: Sequence[str]) -> tuple[str, list[str]]
     allow(megabytes=TIMES_IN_MEMORY * source.size / 1e6)
     if hashlib.sha256(original := source.whole()).hexdigest() != file.sha256:
         raise Error(CHANGED_SINCE)
+    if is_picture(source):
+        original = Pictures(original).as_pdf()
 
     with unlock(original, passwords) as pdf:
         scans = pa.ipc.open_stream(file.scans).read_next_batch().to_struct_array() if file.scans else []

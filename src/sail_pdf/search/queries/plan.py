@@ -17,7 +17,8 @@ NEAR = 0.15
 MOST_NEAR_WORDS = 40
 LOOKUP_WORDS = 3  # so few, without a question's small words, ask for just those words
 GROUP = r"(?=[^\W_]*\d)[A-Za-z0-9]{2,6}"
-ACCOUNT = rf"{GROUP}(?: [A-Z]{{4}})?(?: {GROUP}){{2,}}(?: \d)?|\d{{3,6}} \d{{4,7}}|(?=(?:[A-Za-z]*\d){{6}})[A-Za-z0-9]{{8,40}}"
+SPACED = rf"{GROUP}(?: [A-Z]{{4}})?(?: {GROUP}){{2,}}(?: \d)?|\d{{3,6}} \d{{4,7}}"
+ACCOUNT = SPACED + r"|(?=(?:[A-Za-z]*\d){6})[A-Za-z0-9]{8,40}"
 AMOUNT = r"\d{1,3}(?:[,.' ]\d{3})+|\d{4,7}"
 NUMBERS = regex.compile(
     rf"(?<![\w.,-])(?:(?P<account>{ACCOUNT})|(?P<amount>{AMOUNT})(?:[.,]00)?)(?![\w-]|[.,]\d)", regex.ASCII

@@ -1,0 +1,31 @@
+"""A child process's tasks for a dry run: sort pages by what they will cost, and time a few."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from sail_pdf.documents.opening import Row, failures_as_rows, open_inspected
+
+from .readers import TUNED, Reader, load_reader
+
+ROOM_IN_LOGO = 100  # letters
+
+
+@failures_as_rows
+def glance_at_page(listed: Row, *, passwords: Sequence[str]) -> Row:
+    with open_inspected(listed, passwords).page(listed["page"]) as page:
+        return {
+            "kind": "scan" if not page.has_text() else "mixed" if page.room_for_letters() > ROOM_IN_LOGO else "typed"
+        }
+
+
+def timed(listed: Row, *, read: Callable[[Row], Row], reader: Reader | None) -> Row:
+    """A run loads its reader only once, so that is timed apart."""
+    start = time.perf_counter()
+    if reader and listed["kind"] != "typed":
+        load_reader(reader)
+        if reader == TUNED:
+            from sail_pdf.reader.models import shared_models  # slow to import
+
+            shared_models()
+    loaded = time.perf_counter()
+    return read(listed) | {"seconds": time.perf_counter() - loaded, "loading": loaded - start}
