@@ -1,4 +1,4 @@
-"""Made pages in scripts that our own model does not read. The texts are model-written, and no native reader checked them."""
+"""Made pages in scripts that our model does not read. The texts are model-written, and checked by no native reader."""
 
 from pathlib import Path
 

@@ -78,7 +78,8 @@ class Pictures(Pdf):
         with self.checked(), decoding():
             if self.image is None:
                 self.file.seek(0)
-                image, self.frames = Image.open(self.file, formats=FORMATS), [0]
+                image: Any = Image.open(self.file, formats=FORMATS)
+                self.frames = [0]
                 for frame in range(1, min(image.n_frames, MOST_PAGES + 1) if image.format == "TIFF" else 0):
                     image.seek(frame)
                     self.frames += [] if image.tag_v2.get(SUBFILE_TYPE, 0) & 1 else [frame]  # no thumbnails

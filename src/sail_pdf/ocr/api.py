@@ -29,7 +29,7 @@ from sail_pdf.pages.stored import StoredPages
 from sail_pdf.pages.writer import check_is_table, open_writer
 from sail_pdf.reading.estimating import bytes_of, estimate_of, sample_pages
 from sail_pdf.reading.page import OCR_MODES, read_listed_page
-from sail_pdf.reading.readers import ReadPage, choose_reader
+from sail_pdf.reading.readers import ReadPage, check_worker, choose_reader, with_languages
 
 from .planning import plan_run
 from .scoring import Scores, load_truth, score
@@ -76,6 +76,7 @@ def write_pages(
     reader: str | ReadPage | None = None,
     password: str | Iterable[str] | None = None,
     exclude: str | Iterable[str] | None = None,
+    language: str | None = None,
     pictures: bool = False,
     no_layout: bool = False,
     redo: bool = False,
@@ -106,10 +107,12 @@ def write_pages(
     truth_folder = local_folder("truth", truth)
     folders = export_folders(absolute(out), truth_folder, text=text, markdown=markdown, tables=tables)
     chosen, modules = choose_reader(reader)
+    if (chosen := with_languages(chosen, language)).languages and not remote and spark is None and ocr != "never":
+        check_worker(chosen)
     inspecting = task_of(inspect_file, documents.limits, modules, passwords=documents.passwords, with_hash=True)
     settings = {"ocr": ocr, "reader": chosen, "passwords": documents.passwords, "layout": not no_layout}
     reading = task_of(read_listed_page, documents.limits, modules, **settings)
-    standard = Standard(documents.limits, ocr, not no_layout, refresh)
+    standard = Standard(documents.limits, ocr, not no_layout, refresh, chosen.name if chosen.languages else None)
 
     with plain_errors():
         listed = list_pdfs(given, reporter.say, as_list(exclude), pictures=pictures)

@@ -24,6 +24,7 @@ COLUMNS = [
     "source",
     "revision",
     "error",
+    "reader",
     "read_at",
 ]
 SCHEMA = pa.schema(map(TABLE.field, COLUMNS))

@@ -8,14 +8,18 @@ import numpy as np
 
 from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.page import arrange
+from sail_pdf.layout.scripts import BEYOND_OCR
 from sail_pdf.layout.words import BOLD, Word, corners_of, flat, half_turn, join_words, score_of
 
+from . import tesseract
 from .finding import Strip, find_strips
+from .foreign import is_foreign, room_of
 from .graphics import find_graphics
 from .ink import cut
 from .models import Models, shared_models
 from .picture import Picture, Render, take_picture
-from .reading import Reading, read_again_if_unsure, read_line
+from .reading import CAREFUL, Reading, read_again_if_unsure, read_line
+from .strays import find_strays, with_figures_mended
 from .turning import QUARTER, aligned, find_direction, lines_along, mean_score, runs_across, unstack
 from .vertical import is_vertical, read_vertically
 from .words import ReadWord, are_bold, split_words
@@ -26,6 +30,7 @@ LEGIBLE = 0.5
 # score less than the second of these, each score is capped: at LEGIBLE where they score the first.
 UNREAD_PAGE = 0.2
 WELL_READ_PAGE = 0.8
+WELL_READ_BY_TESSERACT = 0.7  # in the wrong language it scores about 0.4
 
 
 class PlacedWord(TypedDict):
@@ -55,6 +60,7 @@ class Scan(NamedTuple):
     highest_score: float
     picture: Picture
     graphics: Graphics
+    is_foreign: bool  # much of it is in a script that was not read
 
 
 class FirstReading(NamedTuple):
@@ -108,24 +114,47 @@ def highest_score(page_score: float) -> float:
     return float(np.interp(page_score, [0, UNREAD_PAGE, WELL_READ_PAGE], [0, LEGIBLE, WELL_READ_PAGE]))
 
 
-def find_words(render: Render) -> Scan:
+def find_words(render: Render, languages: str = "") -> Scan:
+    """`languages` are Tesseract's, which then reads the lines that our model cannot."""
     models, picture = shared_models(), take_picture(render)
     along, across, direction, vertical, turns, rotation = read_lines(models, picture)
+    grey = np.ascontiguousarray(np.rot90(picture.grey, -turns))
     if vertical:
         along = [read_vertically(models, reading) for reading in along]
     elif mean_score(along) > UNREAD_PAGE:
         along = [read_again_if_unsure(models, reading) for reading in along]
-    shape = picture.grey.shape[::-1] if turns % 2 else picture.grey.shape
-    read = [(words, reading.cutting.strip.angle) for reading in along + across if (words := split_words(reading))]
+    foreign, page_score = is_foreign(along), mean_score(along)
+    if languages and foreign and tesseract.is_upside_down(along, grey, languages):
+        along = [read_line(models, cut(grey, reading.cutting.strip.turned(2))) for reading in along]
+        direction, rotation = direction + math.pi, (rotation + 180) % 360
+    found = list(map(split_words, along))
+    if languages:
+        found = tesseract.with_other_scripts(along, found, languages, foreign)
+        scores = list(map(tesseract.score_of, found))
+        page_score = float(np.average(scores, weights=list(map(room_of, along)))) if along else 0
+        foreign &= page_score < WELL_READ_BY_TESSERACT or not any(
+            BEYOND_OCR.search(w.text) for own in found for w in own
+        )
+    strays: list[ReadWord] = []
+    if not vertical and not foreign:
+        strays = find_strays(grey, found, direction, lambda strip: read_line(models, cut(grey, strip), CAREFUL))
+    found = [*with_figures_mended(found, direction), *map(split_words, across), *([word] for word in strays)]
+    angles = [reading.cutting.strip.angle for reading in along + across] + [direction] * len(strays)
+    read = [(words, angle) for words, angle in zip(found, angles, strict=True) if words]
     lines = [
-        [placed(word, shape, turns, angle)._replace(style=BOLD * bold) for word, bold in zip(words, bolds, strict=True)]
+        [
+            placed(word, grey.shape, turns, angle)._replace(style=BOLD * bold)
+            for word, bold in zip(words, bolds, strict=True)
+        ]
         for (words, angle), bolds in zip(read, are_bold([words for words, _ in read]), strict=True)
     ]
     legible, illegible = ([line for line in lines if (line_score(line) >= LEGIBLE) == kind] for kind in (True, False))
     direction = half_turn(math.degrees(direction) - 90 * turns)
     em = float(np.median([word.height for word in flat(legible)] or [0]))
     graphics = find_graphics(picture.grey, corners_of(flat(legible)), em) if len(legible) > 1 else Graphics()
-    return Scan(legible, illegible, direction, vertical, rotation, highest_score(mean_score(along)), picture, graphics)
+    return Scan(
+        legible, illegible, direction, vertical, rotation, highest_score(page_score), picture, graphics, foreign
+    )
 
 
 def line_score(words: list[Word]) -> float:

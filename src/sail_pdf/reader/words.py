@@ -23,6 +23,8 @@ SINGLE_SIGN = 0.5
 BOLD_STROKE = 1.22
 # The dots that lead the eye across a table of contents or a price list. An ellipsis has fewer.
 LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
+# In a tight table, two amounts may be read as one.
+FUSED_NUMBERS = re.compile(r"\d,\d{3}(?=\d{1,3},\d{3})")
 
 
 class ReadWord(NamedTuple):
@@ -60,6 +62,8 @@ def find_breaks(reading: Reading, text: str) -> dict[int, tuple[float, float]]:
             widest = max(range(runs_before[before], runs_before[after]), key=widths.__getitem__, default=None)
             if widest is not None and widths[widest] > wide:
                 breaks[after] = tuple(inner[widest])
+    for number in FUSED_NUMBERS.finditer(text):
+        breaks[number.end()] = find_space(inner, reading.columns[number.end() - 1], reading.columns[number.end()], height)
     return breaks
 
 

@@ -93,6 +93,7 @@ def add_pictures(content: Content, page: Page, pictures: Pictures, reader: Reade
     scans = [scan_part(page, box, reader) for box in merged(np.array(unread).reshape(-1, 4))]
     if outlasts(doubted, scans):
         content.lines += doubted
+        scans = [scanned._replace(is_foreign=False) for scanned in scans]
     content.scans = [beside(scanned, content.lines) for scanned in scans]
     content.lines += [line for scanned in content.scans for line in scanned.lines]
 

@@ -28,6 +28,7 @@ from .scanning import Scanned, scan_page
 OCR_MODES = ("auto", "always", "never")
 STAMP_LENGTH = 1_000  # characters; typed text with more is no mere stamp on a scan
 BROKEN_IMAGE = "the page is damaged: its image cannot be decoded"
+OTHER_SCRIPT = "the page has writing that cannot be read: if it is in another script, give --language, such as rus"
 
 
 def read_listed_page(listed: Row, *, ocr: str, reader: Reader, passwords: Sequence[str], layout: bool = True) -> Row:
@@ -114,7 +115,11 @@ def judged(page: Page, content: Content, reader: Reader) -> PageReading:
     if content.lacks_ocr:
         return replace(reading, status="skipped")
     is_defeated = any(room_in(own.illegible) > max(room_in(own.lines), letters / 4, 20) for own in content.scans)
-    return replace(reading, status="unreadable") if is_defeated else reading
+    return unreadable(reading) if is_defeated or any(own.is_foreign for own in content.scans) else reading
+
+
+def unreadable(reading: PageReading) -> PageReading:
+    return replace(reading, status="unreadable", error=OTHER_SCRIPT)
 
 
 def read_scan(page: Page, scanned: Scanned, reader: Reader) -> PageReading:
@@ -130,7 +135,7 @@ def read_scan(page: Page, scanned: Scanned, reader: Reader) -> PageReading:
     reading = reading_of(blocks, page, scanned.rotation)
     reading = replace(reading, source="ocr", confidence=confidence, reader=reader.name)
     if blocks:
-        return reading
+        return unreadable(reading) if scanned.is_foreign else reading
     if page.has_broken_image():
         raise Error(BROKEN_IMAGE)
-    return replace(reading, status="unreadable" if shows_any_writing(page) else "blank")
+    return unreadable(reading) if shows_any_writing(page) else replace(reading, status="blank")

@@ -20,6 +20,7 @@ from sail_pdf.core.child import clock
 from sail_pdf.core.errors import Error, UsageError
 from sail_pdf.core.limits import STARTING
 from sail_pdf.core.shipping import Modules, loaded_modules
+from sail_pdf.reader.program import check_installed
 
 Render = Callable[[float], np.ndarray]  # the page as RGB, in about so many pixels
 ReadPage = Callable[[Render], tuple[list[Any], int]]  # see sail_pdf.reader.page.read_page
@@ -30,10 +31,16 @@ class Reader(NamedTuple):
     module: str = ""  # one of ours, with a `read_page`
     pickled: bytes = b""  # or else the user's function
     folder: str = ""  # where the user's own modules lie
+    languages: str = ""  # for Tesseract, beside the tuned reader
 
 
 TUNED = Reader(tuned.NAME, "sail_pdf.reader.page")
 OUR_READERS = {"tuned": TUNED, "plain": Reader("plain 1", "sail_pdf.reading.plain")}
+OUR_LANGUAGES = {  # in Latin letters, Chinese and Japanese
+    *("afr", "cat", "ces", "cym", "dan", "deu", "eng", "est", "eus", "fin", "fra", "gle", "glg", "hrv", "hun", "ind"),
+    *("isl", "ita", "lat", "lav", "lit", "msa", "nld", "nor", "pol", "por", "ron", "slk", "slv", "spa", "sqi", "swa"),
+    *("swe", "tur", "chi_sim", "chi_tra", "jpn", "chi_sim_vert", "chi_tra_vert", "jpn_vert"),
+}
 
 
 def choose_reader(choice: str | ReadPage | None) -> tuple[Reader, Modules]:
@@ -53,6 +60,17 @@ def choose_reader(choice: str | ReadPage | None) -> tuple[Reader, Modules]:
     name = f"{module_name}:{getattr(function, '__qualname__', type(function).__name__)}"
     folder = import_root(getattr(function, "func", function))
     return Reader(name, pickled=pickled, folder=str(folder)), loaded_modules(folder)
+
+
+def with_languages(reader: Reader, choice: str | None) -> Reader:
+    codes = choice.split("+") if choice is not None else []
+    if not all(re.fullmatch(r"[a-z]{3}(_[a-z]+)*|[A-Z][A-Za-z_]+", code) for code in codes):
+        raise UsageError(f"--language takes Tesseract's codes, such as rus or ara+eng, not {choice!r}")
+    if set(codes) <= OUR_LANGUAGES:
+        return reader
+    if reader != TUNED:
+        raise UsageError("--language goes only with the tuned reader")
+    return TUNED._replace(name=f"{TUNED.name}, tesseract {choice}", languages="+".join(codes))
 
 
 def import_root(function: object) -> Path:
@@ -106,6 +124,8 @@ def check_worker(reader: Reader) -> None:
     """Say now what a worker lacks, and not at the first scan."""
     if reader.pickled:
         load_reader(reader)
+    if reader.languages:
+        check_installed(reader.languages)
     for module in ("onnx", "onnxruntime", "rapidocr") if reader.module else ():
         if not importlib.util.find_spec(module):
             raise ModuleNotFoundError(f"No module named {module!r}")

@@ -23,7 +23,7 @@ def timed(listed: Row, *, read: Callable[[Row], Row], reader: Reader | None) -> 
     start = time.perf_counter()
     if reader and listed["kind"] != "typed":
         load_reader(reader)
-        if reader == TUNED:
+        if reader.module == TUNED.module:
             from sail_pdf.reader.models import shared_models  # slow to import
 
             shared_models()

@@ -27,6 +27,7 @@ class Scanned(NamedTuple):
     rotation: int
     highest_score: float = 1.0
     graphics: Graphics = Graphics()
+    is_foreign: bool = False
     as_given: list[tuple[str, float]] | None = None  # each line's text and score, from a reader that orders them itself
 
 
@@ -39,13 +40,14 @@ def scan(render: Render, box: np.ndarray, reader: Reader) -> Scanned:
 
     read = load_reader(reader)
     with clock(OCR):
-        return scan_tuned(timed, box) if reader == TUNED else in_points(*read(timed), box)
+        is_tuned = reader.module == TUNED.module
+        return scan_tuned(timed, box, reader.languages) if is_tuned else in_points(*read(timed), box)
 
 
-def scan_tuned(render: Render, box: np.ndarray) -> Scanned:
+def scan_tuned(render: Render, box: np.ndarray, languages: str) -> Scanned:
     from sail_pdf.reader.page import find_words  # OpenCV and the models are slow to import
 
-    found = find_words(render)
+    found = find_words(render, languages)
     (left, top), (across, down) = box[:2].tolist(), ((box[2:] - box[:2]) / found.picture.grey.shape[::-1]).tolist()
 
     def moved(word: Word) -> Word:
@@ -63,6 +65,7 @@ def scan_tuned(render: Render, box: np.ndarray) -> Scanned:
         found.rotation,
         found.highest_score,
         found.graphics.moved(box[:2], across),
+        found.is_foreign,
     )
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from pikepdf import Matrix, Name
 
+from sail_pdf.layout.direction import reading_order
+from sail_pdf.layout.scripts import RIGHT_TO_LEFT
 from sail_pdf.layout.text import unspaced
 from sail_pdf.reading.rows import Word
 
@@ -57,12 +59,25 @@ def word_run(word: Word) -> Run:
     return Run(text, word.x + width / 2, word.y + height / 2, length, size, angle)
 
 
+def as_seen(words: list[Word]) -> list[Word]:
+    """Viewers expect Arabic and Hebrew from left to right, as it is seen, and turn it round themselves."""
+    turn = math.radians(words[0].angle)
+    return [
+        word._replace(text="".join(word.text[at] for at in reading_order(word.text, True, within_word=True)))
+        if RIGHT_TO_LEFT.search(word.text)
+        else word
+        for word in sorted(words, key=lambda word: word.x * math.cos(turn) + word.y * math.sin(turn))
+    ]
+
+
 def line_runs(words: list[Word], page_text: str, usual_size: float) -> Iterator[Run]:
     """One line's words and the spaces between them.
 
     PDFium sorts pieces of text from left to right for as long as they start at about the same height. That would
     reverse an upside-down line and shuffle skewed ones, so there a raised space follows to keep the order as written.
     """
+    if any(RIGHT_TO_LEFT.search(word.text) for word in words):
+        words = as_seen(words)
     # Poppler takes a change of size for the end of a paragraph, and then mixes up columns.
     run, *rest = (
         run._replace(size=EM_PER_HEIGHT * usual_size) if abs(run.size / usual_size - 1) < SAME_SIZE else run
