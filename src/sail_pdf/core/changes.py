@@ -89,7 +89,7 @@ def spread(items: Sequence[Item], count: int | None) -> list[Item]:
 def events_between(
     before: Mapping[str, FileState], after: Mapping[str, FileState], vanished: Collection[str], pruned: Collection[str]
 ) -> list[Event]:
-    """`after` has the files that may have changed. `before` has those too, and the ones that have `vanished` or are `pruned`."""
+    """`after` has the files that may have changed. `before` has those too, and the vanished and pruned ones."""
     gone = {*vanished, *pruned}
     homes: dict[object, list[str]] = defaultdict(list)
     for path in sorted(gone):

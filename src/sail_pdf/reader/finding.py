@@ -29,6 +29,7 @@ LINE_PROBABILITY = 0.5
 GROWTH = 1.6
 # A core so many times longer than thick shows its slope roughly, or exactly, or even its curve.
 ROUGH_SLOPE, EXACT_SLOPE, CURVE = 5, 12, 25
+FEWEST_IN_ROWS, NEARLY_LEVEL = 6, 0.1  # radians
 
 
 class Strip(NamedTuple):
@@ -113,6 +114,17 @@ def find_cores(probability: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return cores
 
 
+def skew_of_rows(cores: list[tuple[np.ndarray, np.ndarray]], guess: float) -> float:
+    """Short words show their slope badly, but a table of them shows it by its rows: at that angle most are level."""
+    centres = np.array([(xs.mean(), ys.mean()) for xs, ys in cores[:300]])
+    dx, dy = (centres[:, None] - centres).reshape(-1, 2).T
+    is_in_row = (dx > 0) & (np.abs(dy) < 2 * NEARLY_LEVEL * dx)
+    angles = guess + np.linspace(-0.045, 0.045, 61)
+    misses = dy[is_in_row] - np.tan(angles)[:, None] * dx[is_in_row]
+    level = np.exp(-((misses / (DETECTED_LETTER / 3)) ** 2)).sum(axis=1)
+    return float(angles[level.argmax()]) if level.max() > max(len(centres) / 2, 1.3 * level[30]) else guess
+
+
 def find_strips(detector: "InferenceSession", picture: Picture) -> tuple[list[Strip], float]:
     """The lines of a page, each in either direction along it, and the page's skew in radians."""
     pixels = np.clip(picture.grey.size * (DETECTED_LETTER / picture.letter) ** 2, FEWEST_PIXELS, MOST_PIXELS)
@@ -126,6 +138,8 @@ def find_strips(detector: "InferenceSession", picture: Picture) -> tuple[list[St
     skew = 0.0
     if slenderness.max() > ROUGH_SLOPE:
         skew = float(np.quantile(slopes, 0.5, weights=slenderness**2, method="inverted_cdf"))
+    if slenderness.max() < 2 * EXACT_SLOPE and len(cores) >= FEWEST_IN_ROWS and abs(skew) < NEARLY_LEVEL:
+        skew = skew_of_rows(cores, skew)
     # A short line gets the page's slope, unless it plainly has another.
     has_own_slope = (slenderness > EXACT_SLOPE) | ((slenderness > ROUGH_SLOPE) & (np.abs(slopes - skew) > 0.1))
     angles = np.where(has_own_slope, angles, angles - slopes + skew)

@@ -46,7 +46,9 @@ def words_of(found: list[Found], cutting: Cutting) -> list[ReadWord]:
     runs, found = blank_runs(cutting).tolist(), sorted(found, key=lambda word: word.left + word.right)
     words = [found[0]._replace(left=runs[0][1])]
     for before, after in pairwise(found):
-        start, end = find_space(runs[1:-1], min(before.right, after.left), max(before.right, after.left), cutting.height)
+        start, end = find_space(
+            runs[1:-1], min(before.right, after.left), max(before.right, after.left), cutting.height
+        )
         if SYLLABIC.match(before.text[-1]) and SYLLABIC.match(after.text) and end - start < SPACE * cutting.height:
             words[-1] = words[-1]._replace(text=words[-1].text + after.text, score=(words[-1].score + after.score) / 2)
         else:

@@ -63,7 +63,9 @@ def find_breaks(reading: Reading, text: str) -> dict[int, tuple[float, float]]:
             if widest is not None and widths[widest] > wide:
                 breaks[after] = tuple(inner[widest])
     for number in FUSED_NUMBERS.finditer(text):
-        breaks[number.end()] = find_space(inner, reading.columns[number.end() - 1], reading.columns[number.end()], height)
+        breaks[number.end()] = find_space(
+            inner, reading.columns[number.end() - 1], reading.columns[number.end()], height
+        )
     return breaks
 
 

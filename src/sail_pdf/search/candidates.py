@@ -13,7 +13,7 @@ from .models.reranker import Reranker
 from .queries.plan import Plan
 
 RERANKED = 30
-FIRST_RANKING = 0.5  # what it still counts beside the reranker's logit
+FIRST_RANKING = 0.75  # what it still counts beside the reranker's logit
 KEY_BONUS = 10  # for a chunk with the code or name that was asked for: half the range of the logits
 POOR_LOGIT, POOR_COSINE = -8, 0.3
 
