@@ -10,7 +10,7 @@ from .graphics import Graphics
 from .ordering import order_boxes
 from .pairs import around
 from .sheet import Sheet
-from .tables.cells import Setting, Table
+from .tables.cells import Area, Setting, Table
 from .tables.ruled import Pool, find_grids, find_stacks, table_in_grid, tables_in_stack
 from .text import reflowed
 from .words import Block, Cell, Line
@@ -27,15 +27,32 @@ class Inset(NamedTuple):
         return [Box(left, y, right, y + em, "so it runs on", (-1 - number,)) for y in tops]
 
 
+def by_row(cell: Area, lines: list[Line], table: Table) -> dict[int, list[Line]]:
+    """A title that spans the header's rows is read in the one that it is level with, and so is each of the corner's."""
+    if not cell.top < cell.bottom < table.header_rows or (cell.left and len(lines) > 1):
+        return {cell.top: lines}
+    heights = {
+        own.top: own.phrases[0].middle for own in table.cells if cell.top <= own.top == own.bottom <= cell.bottom
+    }
+    level = {
+        row: [line] for line in lines for row, y in heights.items() if abs(line.box.middle - y) < line.box.height / 2
+    }
+    is_one_each = len(level) == len({id(own[0]) for own in level.values()}) == len(lines)
+    return level if is_one_each else {cell.top: lines}
+
+
 def table_block(table: Table, sheet: Sheet) -> Block:
     """A line of the block is a row of the table, in which each cell's lines stay together."""
-    cells, rows = [], dict[int, list[Line]]()
+    cells, rows = [], dict[int, list[tuple[int, Line]]]()
     for cell in table.cells:
         lines = [sheet.line_of(row) for row in (group_rows(cell.phrases) if len(cell.phrases) > 1 else [cell.phrases])]
         text = reflowed("\n".join(line.text for line in lines))
-        rows.setdefault(cell.top, []).append(
-            Line([word for line in lines for word in line.words], text, merge(cell.phrases))
-        )
+        for row, own in by_row(cell, lines, table).items():
+            words, own_text = (
+                [word for line in own for word in line.words],
+                reflowed("\n".join(line.text for line in own)),
+            )
+            rows.setdefault(row, []).append((cell.left, Line(words, own_text, merge([line.box for line in own]))))
         spans = cell.bottom - cell.top + 1, cell.right - cell.left + 1
         cells.append(Cell(cell.top, cell.left, *spans, cell.top < table.header_rows, text))
     taken, (height, width) = {place for cell in table.cells for place in cell.places}, table.shape
@@ -45,14 +62,11 @@ def table_block(table: Table, sheet: Sheet) -> Block:
         for column in range(width)
         if (row, column) not in taken
     ]
-    lines = [
-        Line(
-            [word for cell in row for word in cell.words],
-            " ".join(cell.text for cell in row),
-            merge([cell.box for cell in row]),
-        )
-        for row in rows.values()
-    ]
+    lines = []
+    for number in sorted(rows):
+        row = [line for _, line in sorted(rows[number], key=lambda own: own[0])]
+        words = [word for cell in row for word in cell.words]
+        lines.append(Line(words, " ".join(cell.text for cell in row), merge([cell.box for cell in row])))
     return Block("table", lines, sorted(cells))
 
 

@@ -61,7 +61,9 @@ class Reading(NamedTuple):
 def unread_share(cutting: Cutting, seen: np.ndarray) -> float:
     """The share of ink that is far from the columns where characters were seen. Dots and underscores do not count."""
     weights = cutting.ink[cutting.top : cutting.bottom - cutting.height // 3].sum(axis=0)
-    distances = np.abs(np.arange(len(weights))[:, None] - seen).min(axis=1, initial=np.inf)
+    columns, places = np.arange(len(weights)), np.r_[-np.inf, seen, np.inf]
+    following = np.searchsorted(places, columns)
+    distances = np.minimum(places[following] - columns, columns - places[following - 1])
     return float(weights[distances > LETTER_REACH * cutting.height].sum() / max(1, weights.sum()))
 
 

@@ -62,8 +62,16 @@ def unread_marks(grey: np.ndarray, grid: Grid) -> Iterator[np.ndarray]:
     marks = grid.level(stats[:, :2] + stats[:, 2:4] / 2, stats[:, 2:4])
     marks = np.delete(marks, overlapping(marks, grid.boxes)[0], axis=0)
     reach = 0.35 * em * np.array([-1, -0.5, 1, 0.5])
-    for box in merged(marks + reach) - reach if len(marks) < MOST_STRAYS else ():
-        if box[2] - box[0] < 2.5 * em and box[3] - box[1] < 1.4 * em and grid.is_empty_cell(box):
+    groups = merged(marks + reach) - reach if len(marks) < MOST_STRAYS else marks[:0]
+    # The pieces of a dashed rule have each other for neighbours.
+    is_alone = (
+        np.bincount(overlapping(groups + em * np.array([-2, -0.3, 2, 0.3]), groups)[0], minlength=len(groups)) == 1
+    )
+    is_small = (groups[:, 2:] - groups[:, :2] < em * np.array([2.5, 1.4])).all(axis=1)
+    boxes = np.array([box for box in groups[is_alone & is_small] if grid.is_empty_cell(box)]).reshape(-1, 4)
+    for box in boxes:
+        has_company = ((boxes[:, 0] < box[2]) & (boxes[:, 2] > box[0])).sum() > 1
+        if has_company or any(is_figure(grid.words[own].text) for own in grid.in_column(box)):
             yield box
 
 

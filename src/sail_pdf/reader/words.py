@@ -25,6 +25,7 @@ BOLD_STROKE = 1.22
 LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
 # In a tight table, two amounts may be read as one.
 FUSED_NUMBERS = re.compile(r"\d,\d{3}(?=\d{1,3},\d{3})")
+BARE_FIGURE = re.compile(r"[.·]?(?=\d)")
 
 
 class ReadWord(NamedTuple):
@@ -91,6 +92,16 @@ def stroke_measures(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
     return np.cumsum(ink.sum(axis=0)), np.cumsum(np.abs(np.diff(ink, axis=1, prepend=0)).sum(axis=0))
 
 
+def has_minus(reading: Reading, digit: int) -> bool:
+    """Whether a line's ink begins with a bar at half height, just before a digit. The model may lose a small one."""
+    cutting, runs = reading.cutting, blank_runs(reading.cutting)
+    if len(runs) < 3 or not 0 < reading.columns[digit] - runs[1, 0] < 0.9 * cutting.height:
+        return False
+    rows = np.flatnonzero(cutting.ink[cutting.top : cutting.bottom, runs[0, 1] : runs[1, 0]].any(axis=1))
+    is_bar = len(rows) < 0.3 * cutting.height and runs[1, 0] - runs[0, 1] > max(1.2 * len(rows), 0.2 * cutting.height)
+    return bool(is_bar and 0.35 < rows.mean() / cutting.height < 0.75)
+
+
 def split_words(reading: Reading) -> list[ReadWord]:
     text = without_rules(reading)
     if not text.strip() or (len(text.strip()) == 1 and is_speck(reading.cutting)):
@@ -104,9 +115,12 @@ def split_words(reading: Reading) -> list[ReadWord]:
         # The ink gives the exact edges, unless it includes a stain or misses a faint letter.
         left, right = min(max(left, first - reach), first + reach / 2), max(min(right, last + reach), last - reach / 2)
         place = reading.cutting.part(float(left), float(max(right, left + 1)))
+        score = float(scores[start : start + len(word)].mean())
         a, b = (min(max(round(side), 0), len(ink) - 1) for side in (left - 1, right + 1))
         stroke = float(2 * (ink[b] - ink[a]) / max(outline[b] - outline[a], 1) / em)
-        words.append(ReadWord(word, float(scores[start : start + len(word)].mean()), place, stroke))
+        if not words and (figure := BARE_FIGURE.match(word)) and has_minus(reading, start + figure.end()):
+            word = "-" + word[figure.end() :]
+        words.append(ReadWord(word, score, place, stroke))
     return [word for word in words if len(word.text) > 1 or word.score >= SINGLE_SIGN]
 
 
