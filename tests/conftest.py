@@ -1,10 +1,12 @@
 import os
+import shutil
 import sys
 import uuid
 from pathlib import Path
 
 import pytest
 import s3fs
+from playwright.sync_api import sync_playwright
 
 from flaky_store import flaky_store
 from sail_pdf.core.sessions import embedded_session
@@ -78,3 +80,12 @@ def sail():
     """A session on an embedded Sail, for the tests that call the library: a start costs more than most tests."""
     with embedded_session() as spark:
         yield spark
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    offline = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)

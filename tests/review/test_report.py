@@ -3,24 +3,24 @@
 import base64
 import io
 import re
-import shutil
 from types import SimpleNamespace
 
 import fsspec
 import pikepdf
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image, ImageDraw
-from playwright.sync_api import sync_playwright
 from searchable.tables import row_of, words_of, write_table
 
+import sail_pdf
+from drawn import SENTENCES, drawn, paragraph, table, text
 from sail_pdf.review.card import ShownPage, card_html
 from sail_pdf.review.findings import Cause
 from sail_pdf.review.overview import errors_html
-from support import REVIEW, run_script, save, scanned_pdf
+from support import REVIEW, run_script, save, scanned_pdf, typed_pdf
 
 HOSTILE = "<script>document.title='ran'</script>"
 HOSTILE_NAME = "<img src=x onerror=\"document.title='ran'\"> März.pdf"
-OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 INK = {"text": "ink", "line": 1, "score": 0.6, "x": 40, "y": 30, "width": 80, "height": 20, "angle": 0}
 
 
@@ -65,17 +65,9 @@ def report(tmp_path_factory):
     ]
     blotted(scans / "changed.pdf", 2)
     out = folder / "new folder/report.html"
-    table = write_table(folder / "pages", rows)
-    done = run_script(REVIEW, table, "--out", out, "--limit", 11, "--password", "locked-key")
+    pages = write_table(folder / "pages", rows)
+    done = run_script(REVIEW, pages, "--out", out, "--limit", 11, "--password", "locked-key")
     return SimpleNamespace(path=out, done=done)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
 
 
 @pytest.fixture(scope="module")
@@ -117,9 +109,11 @@ def test_the_command_prints_totals_and_names_missing_pictures(report):
 
 
 def test_overview_and_order(page):
-    bars = dict(text.split()[::-1] for text in page.locator(".bars div").all_inner_texts())
-    expected = {"0.60": "1", "0.65": "1", "0.70": "4", "0.85": "1", "0.90": "3", "0.95": "1"}
-    assert bars == dict.fromkeys(["0.50", "0.55", "0.75", "0.80"], "0") | expected
+    bars = dict(text.split()[1:] for text in page.locator(".bars div").all_inner_texts())
+    expected = {"0.5": "6", "0.8": "1", "0.9": "3", "0.998": "1"}
+    assert bars == dict.fromkeys(["0.95", "0.97", "0.98", "0.99", "0.995"], "0") | expected
+    assert "empty-0.pdf, empty-1.pdf" in page.locator("td").first.inner_text()
+    assert re.search(r"/pages · 20\d\d-", page.locator(".path").first.inner_text())
     cells = [text.split("\n")[0] for text in page.locator("td").all_inner_texts()]
     assert cells == ["the file is empty", "2", "2", HOSTILE, "1", "1"]
     assert page.locator("h3").all_inner_texts() == [
@@ -159,9 +153,9 @@ def test_pages_are_turned_upright_with_their_boxes_on_the_ink(page):
         left, top, right, bottom = picture.point(lambda shade: shade < 128).getbbox()
         assert (round(left / picture.width), round(top / picture.height)) == corner
         image, box = figure.locator("img").bounding_box(), figure.locator("i").bounding_box()
-        drawn = box["x"] - image["x"], box["y"] - image["y"], box["width"], box["height"]
+        placed = box["x"] - image["x"], box["y"] - image["y"], box["width"], box["height"]
         scale = image["width"] / picture.width
-        assert drawn == pytest.approx([scale * side for side in (left, top, right - left, bottom - top)], abs=5)
+        assert placed == pytest.approx([scale * side for side in (left, top, right - left, bottom - top)], abs=5)
 
 
 def test_the_keyboard_filters_and_walks_pages_and_words(page):
@@ -181,27 +175,94 @@ def test_the_keyboard_filters_and_walks_pages_and_words(page):
     assert page.locator("article:visible").count() == 11
 
 
-def test_a_key_or_a_click_zooms_and_the_marked_word_stays_in_view(page):
+def test_a_key_or_a_click_zooms_in_steps_and_the_marked_word_stays_in_view(page):
     book = card(page, "book.pdf page 1")
-    width = book.locator("img").bounding_box()["width"]
-    for key in "j", "j", "n", "n", "z":
+    widths = [book.locator("img").bounding_box()["width"]]
+    for key in "j", "j", "n", "n", "z", "z", "Z":
         page.keyboard.press(key)
-    assert book.locator("img").bounding_box()["width"] > 2 * width
+        widths += [book.locator("img").bounding_box()["width"]] * (key in "zZ")
+    assert [width / widths[0] for width in widths] == pytest.approx([1, 1.5, 2.25, 1.5], abs=0.05)
     pane, box = book.locator(".pane").first.bounding_box(), book.locator("i.marked").bounding_box()
     assert pane["x"] < box["x"] < box["x"] + box["width"] < pane["x"] + pane["width"]
-    book.locator("i.marked").click()
-    assert book.locator("img").bounding_box()["width"] == width
+    page.mouse.click(pane["x"] + 20, pane["y"] + 8)
+    assert book.locator("img").bounding_box()["width"] > 2 * widths[0]
 
 
-def test_a_crowded_noisy_page_keeps_to_its_share_of_the_report(tmp_path):
-    row = page_of(blotted(tmp_path / "a.pdf"), words=words_of(["a newspaper's crowded column"] * 1000), name="a.pdf")
-    html = card_html(ShownPage.from_row(row), Image.effect_noise((1200, 1600), 90))
-    assert "data:image/jpeg" in html
-    assert 50 * len(html.encode()) < 19_500_000
+def test_it_keeps_your_place(page):
+    far = card(page, "changed.pdf")
+    far.evaluate("card => card.scrollIntoView({block: 'center'})")
+    page.keyboard.press("n")
+    page.mouse.move(300, 300, steps=4)
+    assert far.locator("span.marked").count() == 1
+    page.keyboard.press("/")
+    page.keyboard.type("book")
+    assert 0 < card(page, "book.pdf page 1").bounding_box()["y"] < page.viewport_size["height"]
+    card(page, "book.pdf page 1").locator("span").nth(1).click()
+    page.mouse.move(5, 5)
+    assert page.locator("span.marked").inner_text() == "fine"
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("empty-1", "empty-1.pdf is in the table, but not shown: failed: the file is empty."),
+        ("nowhere", "No file in the table has that name."),
+        ("=’RAN’”>  marz", ""),
+        ("/scans/shelf/", ""),
+    ],
+)
+def test_the_filter_says_why_a_file_is_not_shown(page, typed, said):
+    page.get_by_label("Filter by file").fill(typed)
+    assert page.locator("#absent").inner_text().strip() == said
+    assert bool(page.locator("article:visible").count()) != bool(said)
+
+
+def test_on_a_phone_without_scripts_and_in_print(browser, report):
+    phone = browser.new_page(viewport={"width": 320, "height": 640}, has_touch=True)
+    phone.goto(report.path.as_uri())
+    assert phone.evaluate("document.documentElement.scrollWidth") == 320
+    card(phone, "book.pdf page 1").locator("span.poor").tap()
+    assert phone.locator("i.marked").count() == 1
+    phone.emulate_media(media="print")
+    assert phone.locator(".pane").evaluate_all("panes => panes.every(pane => pane.scrollHeight <= pane.offsetHeight)")
+    bare = browser.new_page(java_script_enabled=False)
+    bare.goto(report.path.as_uri())
+    assert card(bare, "book.pdf page 1").locator("span.doubtful, span.poor").all_inner_texts() == ["doubtful", "poor"]
+
+
+def test_small_print_stays_legible_and_noise_keeps_to_a_budget(tmp_path):
+    words = words_of(["a newspaper's crowded column"] * 1450, size=5, score=0.9)
+    row = page_of(blotted(tmp_path / "a.pdf"), words=words, name="a.pdf", width=1190, height=1684)
+    assert (ShownPage.from_row(row).pixels / 1190 / 1684) ** 0.5 * 5 >= 12.9
+    plain = ShownPage.from_row(page_of(tmp_path / "a.pdf", name="a.pdf"))
+    assert len(card_html(plain, Image.effect_noise((1200, 1600), 90))) < 310_000
+
+
+def test_typed_pages_show_their_blocks_and_an_unfinished_table_and_a_new_lock_are_told(tmp_path, sail, tab):
+    rows = [["Route", "Fare", "Time"], ["Point", "70", "12"], ["Sands", "90", "20"]]
+    content = [
+        text(60, 80, "Fares", 18, "B"),
+        *paragraph(60, 110, " ".join(SENTENCES)),
+        *table(60, 220, rows, [90] * 3, "grid"),
+    ]
+    files = [save(tmp_path / "a.pdf", drawn(content)), typed_pdf(tmp_path / "b.pdf", "One", "Two")]
+    sail_pdf.write_pages(files, tmp_path / "pages", spark=sail)
+    sail_pdf.write_review(tmp_path / "pages", out := tmp_path / "report.html", spark=sail)
+    assert "unfinished" not in out.read_text("utf-8")
+    for part in (tmp_path / "pages").glob("*.parquet"):
+        pq.write_table(pq.read_table(part, filters=[("page", "=", 1)]), part)
+    typed_pdf(files[1], "One", password="key")
+    sail_pdf.write_review(tmp_path / "pages", out, spark=sail)
+    tab.goto(out.as_uri())
+    assert "Pages missing from its files: 1." in tab.get_by_role("alert").inner_text()
+    assert "only with its --password" in card(tab, "b.pdf").inner_text()
+    labels = card(tab, "a.pdf").locator("[data-block]").evaluate_all("all => all.map(own => own.dataset.label)")
+    assert labels == ["1 heading 1", "2 paragraph", "3 table"] and card(tab, "a.pdf").locator("i.block").count() == 3
+    assert card(tab, "a.pdf").locator("th").all_inner_texts() == rows[0]
 
 
 def test_rare_causes_are_counted_too():
-    html = errors_html([Cause("the file is empty", 3, 3, "a.pdf")], total=10)
+    html = errors_html([Cause("the file is empty", 3, 3, ["a.pdf"])], total=10)
     assert "Rarer causes<td>7" in html
 
 
@@ -226,10 +287,10 @@ def test_the_demo(tmp_path):
 
 
 def test_on_apache_spark(tmp_path, apache_spark):
-    table = write_table(tmp_path / "pages", [page_of(blotted(tmp_path / "a.pdf"))])
-    done = run_script(REVIEW, table, "--out", tmp_path / "report.html", "--remote", apache_spark)
+    pages = write_table(tmp_path / "pages", [page_of(blotted(tmp_path / "a.pdf"))])
+    done = run_script(REVIEW, pages, "--out", tmp_path / "report.html", "--remote", apache_spark)
     assert done.stdout.endswith("0.990       a.pdf, page 1\n")
-    assert b"data:image/jpeg" in (tmp_path / "report.html").read_bytes()
+    assert b"data:image/webp" in (tmp_path / "report.html").read_bytes()
 
 
 def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
@@ -238,4 +299,4 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     rows = [page_of(scan, page) | {"path": f"{s3}/scans/a [1].pdf"} for page in (1, 2)]
     store.put_file(write_table(tmp_path / "pages", rows) / "part-1.parquet", f"{s3}/pages/part-1.parquet")
     run_script(REVIEW, f"{s3}/pages", "--out", f"{s3}/report.html", "--remote", cluster)
-    assert store.cat_file(f"{s3}/report.html").count(b"data:image/jpeg") == 2
+    assert store.cat_file(f"{s3}/report.html").count(b"data:image/webp") == 2

@@ -82,6 +82,11 @@ def run_command(command: Callable[[], object], parser: argparse.ArgumentParser) 
     os._exit(code)
 
 
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--pictures", action="store_true", help="read JPEG, PNG, WebP and TIFF files in folders too")
+    parser.add_argument("--language", metavar="CODE[+CODE]", help="Tesseract's codes, for scripts that we do not read")
+
+
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--exclude", action="append", metavar="GLOB", help="leave out such paths or names")
     parser.add_argument("--prune", action="store_true", help="remove the files that are gone from beneath the inputs")

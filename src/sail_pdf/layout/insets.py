@@ -64,9 +64,9 @@ def table_block(table: Table, sheet: Sheet) -> Block:
     ]
     lines = []
     for number in sorted(rows):
-        row = [line for _, line in sorted(rows[number], key=lambda own: own[0])]
-        words = [word for cell in row for word in cell.words]
-        lines.append(Line(words, " ".join(cell.text for cell in row), merge([cell.box for cell in row])))
+        parts = [line for _, line in sorted(rows[number], key=lambda own: own[0])]
+        words = [word for part in parts for word in part.words]
+        lines.append(Line(words, " ".join(part.text for part in parts), merge([part.box for part in parts])))
     return Block("table", lines, sorted(cells))
 
 

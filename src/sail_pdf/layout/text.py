@@ -5,6 +5,13 @@ import unicodedata
 
 from .scripts import CJK
 
+# Words, blocks and a page's text differ only in their spaces, and in the hyphens at the ends of lines.
+LETTER = re.compile(r"[^\s\-\u2010¬\xad]")
+
+
+def count_letters(text: str) -> int:
+    return len(LETTER.findall(text))
+
 
 def clean_text(text: str) -> str:
     """Plain letters and line ends, with words that were split at a line end rejoined."""

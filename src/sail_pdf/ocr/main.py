@@ -10,6 +10,7 @@ from sail_pdf.core.command import (
     SAMPLES,
     add_document_arguments,
     add_engine_arguments,
+    add_reading_arguments,
     add_run_arguments,
     run_and_report,
     run_command,
@@ -65,11 +66,8 @@ def main() -> None:
     parser.add_argument("--out", metavar="PAGES", help="the folder or URL of the pages table")
     parser.add_argument("--ocr", choices=OCR_MODES, default="auto", help="auto decides page by page")
     parser.add_argument("--reader", help="tuned (the default), plain, FILE.py:FUNCTION or MODULE:FUNCTION")
-    parser.add_argument("--language", metavar="CODE[+CODE]", help="Tesseract's codes, for scripts that we do not read")
     parser.add_argument("--no-layout", action="store_true", help="take typed pages as stored: quick, and without boxes")
-    parser.add_argument(
-        "--pictures", action="store_true", help="read the JPEG, PNG, WebP and TIFF files in folders too"
-    )
+    add_reading_arguments(parser)
     add_document_arguments(parser)
     add_run_arguments(parser)
     parser.add_argument("--redo", action="store_true", help="read the inputs again, even if the table has them")

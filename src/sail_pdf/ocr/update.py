@@ -98,11 +98,13 @@ class Update:
         unread, seen = unread_files(self.engine, self.table.stored(self.since), files, self.standard), 0
         self.before = states_of(self.table.rows_of({file.path for file in unread}, COLUMNS))
         self.touched = {file.path for file in unread}
+        self.table.mark_unfinished(bool(self.touched - self.before.keys()))
         # New names go first: one may be the new home of rows that a changed file is about to lose.
         for batch in in_rounds(sorted(unread, key=lambda file: file.path in self.before)):
             self.share_planned = (seen := seen + len(batch)) / len(unread)
             if changed := self.read_round(batch, is_last_try=False):
                 self.read_round(changed, is_last_try=True)
+        self.table.mark_unfinished(False)
 
     def events(self, listed: set[str], gone: set[str]) -> list[Event]:
         """After the run, and before the files that are gone are removed."""

@@ -237,6 +237,13 @@ class PagesWriter:
             self.write_marker()
         return self.marker["redo"]["since"]
 
+    def mark_unfinished(self, is_unfinished: bool) -> None:
+        """Rows cannot show the files that a run has not reached."""
+        was_unfinished = self.marker.pop("unfinished", False)
+        self.marker |= {"unfinished": True} if is_unfinished else {}
+        if is_unfinished != was_unfinished:
+            self.write_marker()
+
     def end_redo(self) -> None:
         del self.marker["redo"]
         self.write_marker()

@@ -106,7 +106,7 @@ def split_words(reading: Reading) -> list[ReadWord]:
     text = without_rules(reading)
     if not text.strip() or (len(text.strip()) == 1 and is_speck(reading.cutting)):
         return []
-    words, scores = [], reading.scores * reading.completeness
+    words, scores = list[ReadWord](), reading.scores * reading.completeness
     reach, em = LETTER_REACH * reading.cutting.height, reading.cutting.height / ink_per_em(text)
     ink, outline = stroke_measures(reading)
     for (start, (_, left)), (end, (right, _)) in pairwise(sorted(find_breaks(reading, text).items())):

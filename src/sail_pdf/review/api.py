@@ -12,6 +12,7 @@ from sail_pdf.core.options import Location, check_number, document_options, engi
 from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.storage import absolute, is_within, write_whole
 from sail_pdf.core.workers import task_of
+from sail_pdf.pages.schema import read_marker
 from sail_pdf.pages.stored import StoredPages
 
 from .card import draw_card
@@ -53,5 +54,6 @@ def write_review(
             raise Error("--out must lie outside the pages table, which holds nothing but the table")
         with open_engine(engine_choice) as engine, table.in_use():
             findings = examine(engine, table, limit, task, reporter)
-        write_whole(absolute(out), report_html(findings).encode())
+        is_running = bool((read_marker(table.url) or {}).get("unfinished"))
+        write_whole(absolute(out), report_html(findings, table.url, is_running).encode())
     return ReviewSummary(findings.totals, list(findings.cards), reporter.notices)

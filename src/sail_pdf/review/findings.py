@@ -15,7 +15,8 @@ from sail_pdf.pages.stored import StoredPages
 
 SUMMED_COLUMNS = ["path", "page", "status", "source", "confidence", "error"]
 COLUMNS = [*SUMMED_COLUMNS, "text", "width", "height", "rotation", "words", "size", "modified", "sha256"]
-BARS = 20  # from 0 to 1; OCR keeps only lines that score 0.5, so the lower half is normally left out
+BARS = [0, 0.5, 0.8, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.998]  # where each begins; good scans differ only near 1
+FILES_NAMED, FILES_LISTED = 20, 50_000  # for each cause, and for the filter
 CAUSES_LISTED = 20  # a message may name details of its file, so a large table can have thousands
 DRAWN = pa.schema({"path": pa.string(), "page": pa.int64(), "html": pa.string(), "problem": pa.string()})
 
@@ -31,21 +32,36 @@ TOTALS = """
            round(avg(confidence), 3) AS mean_confidence
     FROM {pages}
 """
-HISTOGRAM = """
-    SELECT least(floor(confidence * :bars + 1e-9), :bars - 1) AS bar, count(*) AS pages
-    FROM {pages} WHERE confidence IS NOT NULL
+HISTOGRAM = f"""
+    SELECT {" + ".join(f"CAST(confidence >= {start}D AS INT)" for start in BARS[1:])} AS bar, count(*) AS pages
+    FROM {{pages}} WHERE confidence IS NOT NULL
     GROUP BY 1
 """
-ERRORS = """
-    SELECT error AS cause, count(*) AS errors, count(DISTINCT path) AS files, min(name) AS example
-    FROM {pages} WHERE status = 'error'
+ERRORS = f"""
+    SELECT error AS cause, count(*) AS errors, count(DISTINCT path) AS files,
+           slice(sort_array(collect_set(name)), 1, {FILES_NAMED}) AS names
+    FROM {{pages}} WHERE status = 'error'
     GROUP BY error ORDER BY errors DESC, cause
 """
+# Typed pages fill what room is left, so that their blocks can be checked.
 WORST = """
     SELECT path, name, page, status, confidence
-    FROM {pages} WHERE status = 'unreadable' OR (status = 'ok' AND confidence IS NOT NULL)
-    ORDER BY status = 'unreadable' DESC, confidence, path, page
+    FROM {pages} WHERE status = 'unreadable' OR (status = 'ok' AND (confidence IS NOT NULL OR revision > 1))
+    ORDER BY status = 'unreadable' DESC, confidence NULLS LAST, if(confidence IS NULL, page, 0), path, page
 """
+FILES = """
+    SELECT name, concat_ws('; ',
+        if(count_if(status = 'unreadable' OR confidence IS NOT NULL) > 0, 'read by OCR, and beyond --limit', NULL),
+        if(count_if(status = 'ok' AND confidence IS NULL) > 0, 'typed, so it has no doubtful words', NULL),
+        if(count_if(status = 'blank') = count(*), 'blank', NULL),
+        if(count_if(status = 'skipped') > 0, 'still in need of OCR', NULL),
+        concat('failed: ', min(if(status = 'error', error, NULL)))
+    ) AS reason
+    FROM {pages} GROUP BY name ORDER BY name
+"""
+PAGES_MISSING = (
+    "SELECT sum(missing) FROM (SELECT greatest(max(page_count) - count(*), 0) AS missing FROM {pages} GROUP BY path)"
+)
 
 
 class Totals(NamedTuple):
@@ -64,7 +80,7 @@ class Cause(NamedTuple):
     cause: str | None
     errors: int
     files: int
-    example: str
+    names: list[str]
 
 
 class WorstPage(NamedTuple):
@@ -80,6 +96,9 @@ class Findings(NamedTuple):
     histogram: dict[int, int]
     causes: list[Cause]
     cards: dict[WorstPage, str]  # their HTML, from the worst on
+    root: str  # that the names leave out
+    files: list[tuple[str, str]]  # each name, and why it would not be shown
+    pages_missing: int
 
 
 def draw_pages(engine: Engine, pages: DataFrame, task: Task) -> DataFrame:
@@ -97,7 +116,9 @@ def draw_cards(
     """The words are most of a table, so they are read only for the pages that are shown."""
     chosen = pa.Table.from_pylist([page._asdict() for page in worst]).select(["path", "page", "name"])
     among = {name: chosen[name].unique().to_pylist() for name in ("path", "page")}
-    pages = table.frame(engine, COLUMNS, **among).join(engine.send(chosen), ["path", "page"])
+    pages = table.frame(engine, COLUMNS + ["blocks"] * ("blocks" in table.schema.names), **among).join(
+        engine.send(chosen), ["path", "page"]
+    )
     drawn: dict[tuple[str, int], Row] = {}
     for rows in engine.stream(lambda: draw_pages(engine, pages, task), DRAWN):
         drawn |= {(row["path"], row["page"]): row for row in rows.to_pylist()}
@@ -108,10 +129,14 @@ def draw_cards(
 
 
 def examine(engine: Engine, table: StoredPages, limit: int, task: Task, reporter: Reporter) -> Findings:
-    name = f"substr(path, {len(shared_folder(table.parts_of)) + 1}) AS name"
-    engine.view("pages", table.frame(engine, SUMMED_COLUMNS).selectExpr("*", name))
+    root, later = shared_folder(table.parts_of), ["page_count", "revision"]
+    pages = table.frame(engine, SUMMED_COLUMNS + [name for name in later if name in table.schema.names])
+    absent = [f"CAST(NULL AS INT) AS {name}" for name in later if name not in table.schema.names]
+    engine.view("pages", pages.selectExpr("*", f"substr(path, {len(root) + 1}) AS name", *absent))
     totals = Totals(*engine.sql(TOTALS).collect()[0])
-    histogram = {row.bar: row.pages for row in engine.sql(HISTOGRAM, {"bars": BARS}).collect()}
+    histogram = {row.bar: row.pages for row in engine.sql(HISTOGRAM).collect()}
     causes = [Cause(*row) for row in engine.sql(ERRORS).limit(CAUSES_LISTED).collect()]
     worst = [WorstPage(*row) for row in engine.sql(WORST).limit(limit).collect()]
-    return Findings(totals, histogram, causes, draw_cards(engine, table, worst, task, reporter) if worst else {})
+    cards = draw_cards(engine, table, worst, task, reporter) if worst else {}
+    files = [(row["name"], row["reason"]) for row in engine.sql(FILES).limit(FILES_LISTED).toArrow().to_pylist()]
+    return Findings(totals, histogram, causes, cards, root, files, engine.sql(PAGES_MISSING).collect()[0][0] or 0)

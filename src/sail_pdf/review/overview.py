@@ -2,37 +2,52 @@
 
 import base64
 import hashlib
+import json
+from datetime import datetime
 from html import escape
 from importlib.resources import files
 from string import Template
 
+from sail_pdf.viewer.assets import with_viewer
+
 from .card import DOUBTFUL, SURE, grade
 from .findings import BARS, Cause, Findings, Totals
-
-KINDS = ("html", "css", "js")
 
 
 def histogram_html(counts: dict[int, int]) -> str:
     if not counts:
         return '<p class="note">No page was read by OCR.</p>'
     bars = [
-        f'<div class="{grade(bar / BARS)}">{counts.get(bar, 0):,}'
-        f'<i style="height: {5 * counts.get(bar, 0) / max(counts.values()):.2f}rem"></i>{bar / BARS:.2f}</div>'
-        for bar in range(min(BARS // 2, *counts), BARS)
+        f'<div class="{grade(start)}"><small>from {start:g}</small>'
+        f'<i style="width: {60 * counts.get(bar, 0) / max(counts.values()):.1f}%"></i>{counts.get(bar, 0):,}</div>'
+        for bar, start in enumerate(BARS)
+        if bar or bar in counts
     ]
     return f'<div class="bars">{"".join(bars)}</div>'
+
+
+def cause_html(cause: Cause) -> str:
+    """A message of some library's goes behind a plain one."""
+    plain, _, raw = (cause.cause or "").partition(": ")
+    is_raw = plain in ("reading failed", "the page is damaged", "the picture is damaged") and raw[:1].isupper()
+    told = f"<details><summary>{plain}</summary>{escape(raw)}</details>" if is_raw else escape(cause.cause or "")
+    more = f", and {cause.files - len(cause.names):,} more" if cause.files > len(cause.names) else ""
+    return f'<tr><td>{told}<p class="path">{escape(", ".join(cause.names))}{more}</p><td>{cause.errors:,}<td>{cause.files:,}'
 
 
 def errors_html(errors: list[Cause], total: int) -> str:
     if not errors:
         return '<p class="note">None.</p>'
-    rows = "".join(
-        f'<tr><td>{escape(row.cause or "")}<p class="path">{escape(row.example)}</p><td>{row.errors:,}<td>{row.files:,}'
-        for row in errors
-    )
+    rows = "".join(map(cause_html, errors))
     if others := total - sum(row.errors for row in errors):
         rows += f"<tr><td>Rarer causes<td>{others:,}<td>"
-    return f"<table><tr><th>Cause, and one file that has it<th>Errors<th>Files{rows}</table>"
+    return f"<table><tr><th>Cause, and its files<th>Errors<th>Files{rows}</table>"
+
+
+def unfinished_html(pages_missing: int, is_running: bool) -> str:
+    missing = f" Pages missing from its files: {pages_missing:,}." if pages_missing else ""
+    running = " A run is writing to it or was stopped, so whole files may be missing." if is_running else ""
+    return f'<p role="alert">This table is unfinished.{missing}{running}</p>' if missing or running else ""
 
 
 def labelled(totals: Totals) -> dict[str, str]:
@@ -40,9 +55,14 @@ def labelled(totals: Totals) -> dict[str, str]:
     return {label: f"{value:,}" for label, value in zip(labels, totals, strict=True) if value is not None}
 
 
-def report_html(findings: Findings) -> str:
-    page, style, script = (files(__package__).joinpath(f"report.{kind}").read_text("utf-8") for kind in KINDS)
-    return Template(page).substitute(
+def report_html(findings: Findings, table: str, is_running: bool) -> str:
+    style, script = (with_viewer(__package__, name) for name in ("report.css", "report.js"))
+    listed = {"root": findings.root, "files": findings.files, "count": findings.totals.files}
+    return Template(files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
+        table=escape(table),
+        date=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
+        unfinished=unfinished_html(findings.pages_missing, is_running),
+        listed=escape(json.dumps(listed, ensure_ascii=False), quote=False),
         style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

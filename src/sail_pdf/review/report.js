@@ -1,65 +1,94 @@
 const cards = [...document.querySelectorAll("article")], filter = document.querySelector("input");
-const shown = () => cards.filter(card => !card.hidden), twins = new Map();
-const {sure, doubtful} = document.body.dataset;
-let marked;
+const nav = document.querySelector("nav"), listed = JSON.parse(document.querySelector("#listed").textContent);
+const viewers = new Map(cards.map(card => [card, new Viewer(card.querySelector("figure"))]));
+const shown = () => cards.filter(card => !card.hidden), twins = new Map(), MOST_EXPLAINED = 20;
+const sharesOf = text => text.split(" ").slice(0, 4).map(number => number / 10000);
+let marked, pointed;  // a mark stays until the next one, and pointing only while the pointer does
 
-for (const word of document.querySelectorAll("[data-word]")) {
-  const [x, y, width, height, score] = word.dataset.word.split(" ").map(Number), box = document.createElement("i");
-  box.style.cssText = `left: ${x / 10}%; top: ${y / 10}%; width: ${width / 10}%; height: ${height / 10}%`;
-  box.className = word.className = score >= sure ? "sure" : score >= doubtful ? "doubtful" : "poor";
-  word.closest("article").querySelector("figure").append(box);
-  twins.set(word, box).set(box, word);
+for (const [card, viewer] of viewers) {
+  for (const block of card.querySelectorAll("[data-block]")) {
+    viewer.box(sharesOf(block.dataset.block), "block").dataset.label = parseInt(block.dataset.label);
+  }
+  for (const word of card.querySelectorAll("[data-word]")) {
+    const box = viewer.box(sharesOf(word.dataset.word), word.className || "sure");
+    twins.set(word, box).set(box, word);
+  }
 }
 
-function mark(word) {
-  for (const old of document.querySelectorAll(".marked")) old.classList.remove("marked");
-  if (marked) marked.closest("article").querySelector("output").value = "";
-  marked = word;
-  if (!word) return;
-  for (const each of [word, twins.get(word)]) each.classList.add("marked");
-  const score = word.dataset.word.split(" ").pop();
-  word.closest("article").querySelector("output").value = `${word.textContent} scored ${score}`;
+function highlight(className, old, word) {
+  for (const each of old ? [old, twins.get(old)] : []) each.classList.remove(className);
+  for (const each of word ? [word, twins.get(word)] : []) each.classList.add(className);
+  if (old) old.closest("article").querySelector("output").value = "";
+  const told = word ?? (className === "pointed" ? marked : undefined);
+  const score = told?.dataset.word.split(" ").pop();
+  if (told) told.closest("article").querySelector("output").value = `${told.textContent} scored ${score}`;
+  return word;
 }
 
-function reveal(element) {  // scrolls its own pane only, so that the other stays still under the pointer
-  const pane = element.closest(".pane"), inner = element.getBoundingClientRect(), outer = pane.getBoundingClientRect();
-  if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 2;
-  if (inner.left < outer.left || inner.right > outer.right) pane.scrollLeft += inner.x - outer.x - outer.width / 2;
+const mark = word => marked = highlight("marked", marked, word);
+const wordAt = target => target.dataset?.word ? target : twins.get(target);
+
+// The page that has the focus while it is in view, and else the one that fills most of the window.
+function current() {
+  const room = card => {
+    const {top, bottom} = card.getBoundingClientRect();
+    return Math.min(bottom, innerHeight) - Math.max(top, nav.getBoundingClientRect().bottom);
+  };
+  const focused = document.activeElement.closest("article"), most = Math.max(...shown().map(room));
+  return focused && room(focused) > most / 2 ? focused : shown().find(card => room(card) === most);
 }
-
-function zoom(figure, x = 0.5, y = 0.5) {  // about a point, in shares of the picture
-  const pane = figure.parentElement;
-  figure.classList.toggle("zoomed");
-  pane.scrollTo(x * figure.offsetWidth - pane.clientWidth / 2, y * figure.offsetHeight - pane.clientHeight / 2);
-  if (marked) reveal(twins.get(marked));
-}
-
-document.addEventListener("click", ({target, x, y}) => {
-  const figure = target.closest("figure"), box = figure?.getBoundingClientRect();
-  if (figure) zoom(figure, (x - box.x) / box.width, (y - box.y) / box.height);
-});
-
-document.addEventListener("pointermove", ({target}) => {
-  if (!twins.has(target)) return mark();
-  mark(target.dataset.word ? target : twins.get(target));
-  reveal(twins.get(target));
-});
-
-function applyFilter() {
-  const plain = text => text.normalize("NFKC").toLowerCase();
-  for (const card of cards) card.hidden = !plain(card.dataset.name).includes(plain(filter.value.trim()));
-  document.querySelector("nav output").value = `${shown().length} of ${cards.length}`;
-}
-filter.addEventListener("input", applyFilter);
-applyFilter();
 
 function go(card) {
   card?.focus({preventScroll: true});
-  card?.scrollIntoView();
+  if (card) scrollBy(0, card.getBoundingClientRect().top - nav.offsetHeight);
 }
 
+function zoom(card, how) {
+  if (card) how(viewers.get(card));
+  if (card?.contains(marked)) reveal(twins.get(marked));
+}
+
+document.addEventListener("click", event => {
+  const {target} = event, viewer = viewers.get(target.closest("article"));
+  if (twins.has(target)) mark(wordAt(target)), reveal(twins.get(target));
+  else if (target.closest("figure")) viewer.zoomRound(viewer.pointOf(event));
+  else if (target.matches("button")) zoom(current(), viewer => viewer.zoom(Number(target.value)));
+});
+
+document.addEventListener("pointermove", ({target, pointerType}) => {
+  if (pointerType !== "mouse") return;
+  pointed = highlight("pointed", pointed, wordAt(target));
+  if (pointed && !marked) reveal(twins.get(target));
+});
+
+function plain(text) {
+  const unaccented = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return unaccented.replace(/[‘’‚]/g, "'").replace(/[“”„]/g, '"').replace(/\\/g, "/").replace(/\s+/g, " ").trim();
+}
+
+function explainAbsent(wanted) {
+  const onShow = new Set(cards.map(card => card.dataset.path));
+  const absent = listed.files.filter(([name]) => !onShow.has(listed.root + name) && plain(listed.root + name).includes(wanted));
+  const lines = absent.slice(0, MOST_EXPLAINED).map(([name, reason]) => `${name} is in the table, but not shown: ${reason}.`);
+  if (absent.length > MOST_EXPLAINED) lines.push(`And ${absent.length - MOST_EXPLAINED} more.`);
+  if (absent.length || shown().length) return lines;
+  const isWhole = listed.files.length === listed.count;
+  return [isWhole ? "No file in the table has that name." : `None of its first ${listed.files.length} files has that name.`];
+}
+
+function applyFilter() {
+  const wanted = plain(filter.value);
+  for (const card of cards) card.hidden = !plain(card.dataset.path).includes(wanted);
+  nav.querySelector("output").value = `${shown().length} of ${cards.length}`;
+  const absent = document.querySelector("#absent"), lines = wanted ? explainAbsent(wanted) : [];
+  absent.replaceChildren(...lines.map(textContent => Object.assign(document.createElement("p"), {textContent})));
+  scrollBy(0, Math.min(0, absent.getBoundingClientRect().top - nav.offsetHeight));
+}
+filter.addEventListener("input", applyFilter);
+nav.querySelector("output").value = `${cards.length} of ${cards.length}`;
+
 function stepWord(card, step, wanted = "span") {
-  const words = [...card.querySelectorAll("[data-word]")];
+  const words = [...card?.querySelectorAll("[data-word]") ?? []];
   if (step < 0) words.reverse();
   const word = words.slice(words.indexOf(marked) + 1).find(each => each.matches(wanted));
   if (!word) return;
@@ -70,12 +99,14 @@ function stepWord(card, step, wanted = "span") {
 
 document.addEventListener("keydown", event => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const pages = shown(), at = pages.indexOf(event.target.closest("article")), card = pages[Math.max(at, 0)];
+  const pages = shown(), card = current(), isAtTop = !event.target.closest("article") && nav.getBoundingClientRect().top > 0;
+  const at = isAtTop ? -1 : pages.indexOf(card);
   const typing = {Enter: () => go(pages[0]), Escape: () => (filter.value = "", applyFilter(), filter.blur())};
   const browsing = {
     "/": () => filter.focus(), j: () => go(pages[at + 1]), k: () => go(pages[at - 1]), Escape: () => mark(),
-    ArrowRight: () => card && stepWord(card, 1), ArrowLeft: () => card && stepWord(card, -1),
-    n: () => card && stepWord(card, 1, ":not(.sure)"), z: () => card && zoom(card.querySelector("figure")),
+    ArrowRight: () => stepWord(card, 1), ArrowLeft: () => stepWord(card, -1),
+    n: () => stepWord(card, 1, ".doubtful, .poor"),
+    z: () => zoom(card, viewer => viewer.zoomRound()), Z: () => zoom(card, viewer => viewer.zoom(-1)),
   };
   const action = (event.target === filter ? typing : browsing)[event.key];
   if (action) event.preventDefault(), action();

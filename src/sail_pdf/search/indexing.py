@@ -24,7 +24,7 @@ from sail_pdf.pages.schema import TABLE
 from sail_pdf.pages.stored import StoredPages, errors_that_would_repeat, rounds_of
 
 from .reading import read_for_index
-from .schema import LINES, READ, embedded_schema
+from .schema import LINES, READ, SHAPE, embedded_schema
 from .sources import fitting_columns, in_shape
 from .udfs import Recipe, embed_pages, read_files
 from .writer import PART_PAGES, IndexWriter
@@ -102,7 +102,7 @@ ANTI JOIN {incoming} new ON new.path = old.path AND new.page <=> old.page
 """
 
 
-DESCRIBED = ["label", "status", "document", "annotations"]
+DESCRIBED = ["label", "status", "document", "annotations", *SHAPE]
 
 Structure = Callable[[list[str]], DataFrame]  # for some paths: `path`, `page`, `blocks`, and words or printed lines
 

@@ -6,6 +6,9 @@ import re
 import shlex
 import sys
 import tempfile
+import threading
+import time
+import webbrowser
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,6 +16,7 @@ from pathlib import Path
 from sail_pdf.core.command import (
     add_document_arguments,
     add_engine_arguments,
+    add_reading_arguments,
     add_run_arguments,
     run_and_report,
     run_command,
@@ -33,6 +37,7 @@ from .ranking import SCORES
 
 __all__ = ["main"]
 
+COMMANDS = {"index", "query", "serve"}
 OCR_LAUNCHER = Path(__file__).resolve().parents[3] / "multimodal" / "ocr-scanned-pdfs" / "main.py"
 
 
@@ -121,6 +126,19 @@ def print_csv(text: str) -> None:
     print(printable(text) if sys.stdout.isatty() else text, end="", flush=True)
 
 
+def serve_command(options: argparse.Namespace) -> None:
+    from sail_pdf.serve.api import serving  # it brings the OCR job along
+
+    opens_browser = not vars(options).pop("no_browser")
+    with serving(**vars(options), say=say) as url:
+        print(url, flush=True)
+        say("Ctrl-C stops the server.")
+        if opens_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()  # a text browser would block
+        while True:
+            time.sleep(3600)
+
+
 def demo(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         write_documents(folder := absolute(temporary))
@@ -168,6 +186,19 @@ def make_parser() -> argparse.ArgumentParser:
     formats.add_argument("--json", action="store_true", help="print one JSON object per hit")
     formats.add_argument("--csv", action="store_true", help="print the hits for a spreadsheet")
 
+    serve = commands.add_parser("serve", help="open a search page, reading and indexing the inputs meanwhile")
+    serve.set_defaults(job=serve_command, parser=serve)
+    serve.add_argument(
+        "inputs", nargs="*", metavar="INPUT", help="documents or a pages table; none: --index, or a demo"
+    )
+    serve.add_argument("--pages", metavar="FOLDER", help="the inputs' pages table; default: in the user's cache")
+    serve.add_argument("--index", metavar="FOLDER", help="their index; default: in the user's cache")
+    serve.add_argument("--port", type=int, metavar="N", help="default: the one that this index had last")
+    serve.add_argument("--no-browser", action="store_true", help="only print the page's address")
+    serve.add_argument("--password", action="append", default=[], help="may be repeated; or SAIL_PDF_PASSWORD")
+    add_reading_arguments(serve)
+    add_engine_arguments(serve)
+
     add_engine_arguments(parser)
     for command in (index, query):
         command.add_argument("--index", required=True, metavar="FOLDER", help="the index's folder or URL")
@@ -178,7 +209,7 @@ def make_parser() -> argparse.ArgumentParser:
 def main() -> None:
     parser = make_parser()
     # A command's defaults would silently replace options given before it.
-    if sys.argv[1:2] not in (["index"], ["query"]) and {"index", "query"} & set(sys.argv[2:]):
+    if not COMMANDS & set(sys.argv[1:2]) and COMMANDS & set(sys.argv[2:]):
         parser.error("put the command first, and its options after it")
     options = parser.parse_args()
     job, parser = vars(options).pop("job"), vars(options).pop("parser")

@@ -1,16 +1,12 @@
 """Where a page's blocks and printed lines lie in its text."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
 from sail_pdf.documents.opening import Row
-from sail_pdf.layout.text import clean_text
-
-# Words, blocks and the page's text differ only in their spaces, and in the hyphens at the ends of lines.
-LETTER = re.compile(r"[^\s\-\u2010¬\xad]")
+from sail_pdf.layout.text import LETTER, clean_text, count_letters
 
 
 class Span(NamedTuple):
@@ -18,10 +14,6 @@ class Span(NamedTuple):
     start: int
     end: int
     header_end: int = 0  # of a table's header rows, if it has any
-
-
-def count_letters(text: str) -> int:
-    return len(LETTER.findall(text))
 
 
 def printed_lines(words: Iterable[Any]) -> list[Row]:

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from typing import Any
 
 from sail_pdf.export.tables import as_value, csv_text
 
@@ -18,6 +19,11 @@ def plain_value(value: object) -> str:
 
 def as_json(hit: Hit) -> str:
     return json.dumps(vars(hit), default=plain_value)
+
+
+def as_plain(hit: Hit) -> dict[str, Any]:
+    """With only such values as JSON has."""
+    return json.loads(as_json(hit), parse_constant=lambda _: None)
 
 
 def as_csv(hits: Hits, with_header: bool) -> str:

@@ -8,12 +8,23 @@ from sail_pdf.reading.readers import TUNED
 
 from .outline import printed_lines
 
-WANTED = ("text", "error", "fault", "status", "label", "document", "annotations", "blocks")
-SHAPE = ("width", "height", "rotation")
+WANTED = (
+    "text",
+    "error",
+    "fault",
+    "status",
+    "label",
+    "document",
+    "annotations",
+    "blocks",
+    "width",
+    "height",
+    "rotation",
+)
 
 
 def read_for_index(listed: Row, *, passwords: Sequence[str]) -> Row:
     """One `page`, as --ocr never reads it."""
     row = read_listed_page(listed, ocr="never", reader=TUNED, passwords=passwords)
-    found = {name: row[name] for name in WANTED + SHAPE if name in row}
+    found = {name: row[name] for name in WANTED if name in row}
     return found | {"printed_lines": printed_lines(row.get("words") or ())}

@@ -14,14 +14,17 @@ SOURCE = pa.schema(
     {"path": TEXT, "page": INT, "page_count": INT, "size": LONG, "modified": TIME, "pages_table": TEXT, "error": TEXT}
 )
 # What is read, from PDFs or from a pages table. A file that cannot be opened is one row with a null page.
-READ = pa.schema([*SOURCE, *map(TABLE.field, ["text", "label", "status", "document", "annotations", "blocks"])])
+SHAPE = ["width", "height", "rotation"]
+READ = pa.schema([*SOURCE, *map(TABLE.field, ["text", "label", "status", "document", "annotations", "blocks", *SHAPE])])
 LINES = pa.field("printed_lines", pa.list_(pa.struct([("letters", INT), *BOX])))  # all that is needed of its words
 
 BOXES = pa.list_(pa.struct([(name, pa.float32()) for name, _ in BOX]))
 ASIDES = pa.list_(pa.struct({"kind": TEXT, "text": TEXT}))
 PAGE_IN_1 = pa.schema([*SOURCE, ("page_id", LONG), ("doc", TEXT), ("digest", TEXT), ("length", INT), ("chunks", INT)])
 ABOUT = pa.schema({"label": TEXT, "status": TEXT, "title": TEXT, "author": TEXT, "created": TIME})
-PAGE = pa.schema([*PAGE_IN_1, *ABOUT, ("text", TEXT), ("asides", ASIDES), ("fingerprint", LONG)])
+PAGE = pa.schema(
+    [*PAGE_IN_1, *ABOUT, *map(TABLE.field, SHAPE), ("text", TEXT), ("asides", ASIDES), ("fingerprint", LONG)]
+)
 CHUNK = pa.struct(
     {"chunk_id": TEXT, "chunk": INT, "text": TEXT, "embedding": pa.list_(pa.float32()), "heading": TEXT, "boxes": BOXES}
 )

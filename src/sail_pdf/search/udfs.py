@@ -59,8 +59,8 @@ def with_roles_settled(rows: Sequence[Row]) -> Iterator[Row]:
     pages = [
         StoredPage(
             row["page"],
-            row.get("width", 1),
-            row.get("height", 1),
+            row.get("width") or 1,
+            row.get("height") or 1,
             row.get("rotation") or 0,
             list(map(StoredBlock._make, row.get("blocks") or ())),
         )

@@ -1,0 +1,1 @@
+"""The search page: a server on loopback over the jobs that read, index and search."""
