@@ -129,7 +129,7 @@ def table(x, y, rows, widths, ruling="none", step=18):
         content += [box(x, top, sum(widths), y - top, 0.88)] * (ruling == "shaded" and number % 2 == 0)
         for column, cell in enumerate(row):
             for index, line in enumerate((cell or "").split("\n") if cell else ()):
-                is_figure = column and (line.strip("-(") or "0")[0].isdigit()
+                is_figure = column and (line.strip("-(+<") or "0")[0].isdigit()
                 left = xs[column + 1] - 5 - width_of(line) if is_figure else xs[column] + 5
                 content.append(text(left, top + 12.5 + 12 * index, line, font="F" if number else "B"))
             content += [rule(xs[column], top, xs[column], y)] * (ruling == "grid" and cell is not None)

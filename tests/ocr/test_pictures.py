@@ -154,6 +154,6 @@ def test_without_tesseract_the_run_stops_at_the_start(tmp_path):
 @pytest.mark.parametrize("ruling", ["grid", "none"])
 def test_lone_digits_and_dashes_in_a_scanned_table(ruling):
     rows = [["Quay", "Boats", "Cranes", "Change"], ["North", "1", "0", "-"], ["South", "-", "7", "1"]]
-    rows += [["East", "12", "-", "0"], ["West", "0", "1", "-4%"]]
+    rows += [["East", "12", "-", "0"], ["Inner", "+", "5", "3"], ["West", "0", "1", "-4%"]]
     row = reading(scanned(drawn(table(60, 150, rows, [120, 80, 80, 80], ruling))), "auto")
     assert row.text.split("\n") == list(map(" ".join, rows))

@@ -14,6 +14,8 @@ from urllib.parse import urlencode, urlsplit
 
 import pikepdf
 import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -235,11 +237,12 @@ def test_an_index_keeps_its_address_and_a_newer_one_and_a_heavy_page_need_no_res
 
     heavy = save(
         tmp_path / "pdfs" / "heavy.pdf",
-        drawn(["/Clear gs\n", "0 0 595 500 re f\n" * 3000, text(60, 80, "Cranes")], change=slow_to_draw),
+        drawn([text(60, 80, "Cranes"), "/Clear gs\n", "0 0 595 500 re f\n" * 3000], change=slow_to_draw),
     )
     with api.serving(index=index) as again, ThreadPoolExecutor() as pool:
         assert again == url
-        sail_pdf.write_index(tmp_path / "pdfs", index, spark=sail)
+        pq.write_table(pa.table({"path": [str(heavy)], "page": [1], "text": ["Cranes"]}), tmp_path / "own.parquet")
+        sail_pdf.write_index(tmp_path / "own.parquet", index, spark=sail)
         assert fetch(url, "search", q="cranes")["hits"][0]["file"] == "heavy.pdf"
         stuck = pool.submit(request, url, "picture", path=heavy, pixels=16e6)
         assert request(url, "picture", path=tmp_path / "pdfs" / "a.pdf").status == 200

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from sail_pdf.layout.pairs import merged, overlapping
+from sail_pdf.layout.scripts import CJK
 from sail_pdf.layout.wording import is_figure
 
 from .finding import Strip
@@ -20,9 +21,9 @@ from .words import ReadWord
 FEWEST_CELLS, MOST_STRAYS = 4, 400
 COLUMN_REACH = 14
 CONTRAST = 25  # shades
-SIGN = re.compile(r"[-+−–]?\d{1,3}%?|[-+xX×✓√*†%]")
+SIGN = re.compile(r"[-+−–]?\d{1,3}%?|[-+xX×✓√*†%<>≤≥=]")
 LEAST_SCORE, DASH_SCORE = 0.6, 0.9
-LOOK_ALIKES = {"O": "0", "o": "0", "l": "1", "I": "1"}
+LOOK_ALIKES = {"O": "0", "o": "0", "l": "1", "I": "1", "十": "+", "一": "-", "く": "<", "〈": "<", "〉": ">"}
 
 
 class Grid:
@@ -93,14 +94,15 @@ def find_strays(
 
 
 def with_figures_mended(lines: list[list[ReadWord]], angle: float) -> list[list[ReadWord]]:
-    """Alone in a column of figures, an O is a nought and an l is a one."""
+    """Alone in a column of figures, an O is a nought and an l is a one. So is a Chinese ten a plus."""
     if not any(len(line) == 1 and line[0].text in LOOK_ALIKES for line in lines):
         return lines
     grid, figures = Grid(lines, angle), set()
     for word, box in zip(grid.words, grid.boxes, strict=True):
         if word.text in LOOK_ALIKES:
             others = [text for own in grid.in_column(box) if (text := grid.words[own].text) not in LOOK_ALIKES]
-            figures |= {word} if 2 * sum(map(is_figure, others)) > len(others) else set()
+            is_alien = not word.text.isascii() and not any(CJK.search(text) for text in others) and len(others) > 1
+            figures |= {word} if is_alien or 2 * sum(map(is_figure, others)) > len(others) else set()
     return [
         [line[0]._replace(text=LOOK_ALIKES[line[0].text])] if len(line) == 1 and line[0] in figures else line
         for line in lines

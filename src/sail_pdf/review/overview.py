@@ -32,7 +32,8 @@ def cause_html(cause: Cause) -> str:
     is_raw = plain in ("reading failed", "the page is damaged", "the picture is damaged") and raw[:1].isupper()
     told = f"<details><summary>{plain}</summary>{escape(raw)}</details>" if is_raw else escape(cause.cause or "")
     more = f", and {cause.files - len(cause.names):,} more" if cause.files > len(cause.names) else ""
-    return f'<tr><td>{told}<p class="path">{escape(", ".join(cause.names))}{more}</p><td>{cause.errors:,}<td>{cause.files:,}'
+    names = escape(", ".join(cause.names)) + more
+    return f'<tr><td>{told}<p class="path">{names}</p><td>{cause.errors:,}<td>{cause.files:,}'
 
 
 def errors_html(errors: list[Cause], total: int) -> str:

@@ -71,18 +71,20 @@ def serving(
         options = engine_options(workers, remote, None)
         # A server of someone else's may drop an idle session, which a job mends only if the session is its own.
         shared = {"remote": remote} if remote else {"spark": stack.enter_context(session(options))}
-        searched = SearchIndex(index_url, workers=workers, **shared)  # type: ignore[arg-type]
+        searched = SearchIndex(index_url, workers=workers, **shared)
         stack.callback(searched.close)
         stack.callback((run := run_named(uuid.uuid4().hex)).end)
 
         updating = None
+        warming = threading.Thread(target=lambda: warm_up(searched, updating), daemon=True)
+        stack.callback(lambda: warming.join(STOPPING_SECONDS) if warming.is_alive() else None)
         if given:
             reading = {"password": password, "pictures": pictures, "language": language}
             updating = Updating(documents, tables, table_url, index_url, reading, shared | {"workers": workers}, say)
             threading.Thread(target=updating.run, daemon=True).start()
             stack.callback(updating.done.wait, STOPPING_SECONDS)
             stack.callback(updating.stopped.set)
-        threading.Thread(target=warm_up, args=(searched, updating), daemon=True).start()
+        warming.start()
 
         drawing = Pages(run, document_options(password, DRAWING_SECONDS))
         app = application(Site(searched, Catalogues(index_url), drawing, updating), listener.getsockname()[1], token)

@@ -92,7 +92,7 @@ class Site:
             return JSONResponse({"hits": [], "notices": ["Nothing has been indexed yet."], "poor": False})
         distinct = request.query_params.get("distinct") != "0"
         hits = self.index.search(query, k, path=catalogue.root + folder if folder else None, distinct=distinct)
-        found = [as_plain(hit) | {"marks": marks} for hit, marks in zip(hits, hits.marks, strict=True)]
+        found: list[Row] = [as_plain(hit) | {"marks": marks} for hit, marks in zip(hits, hits.marks, strict=True)]
         for hit in found:
             page = catalogue.page(hit["path"], hit["page"])
             boxes = hit["boxes"] if page and page["width"] else []

@@ -9,6 +9,9 @@ const query = values => "?" + new URLSearchParams(Object.entries(values).filter(
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const pageName = ({page, label}) => `page ${label && label !== `${page}` ? `${label} (${page})` : page}`;
 
+// A table's rows keep their lines, and prose is reflowed.
+const hasRows = text => (text.match(/[\d%)]$/gm) ?? []).length > Math.max(2, text.split("\n").length / 3);
+
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
@@ -48,7 +51,7 @@ function hitItem(hit, {q, folder, k}) {
     make("b", {}, make("bdi", {title: hit.path}, hit.path.replace(archive.root, ""))), " ",
     make("small", {}, notes.filter(Boolean).join(" · ")),
     make("p", {className: "heading", dir: "auto"}, hit.heading ?? ""),
-    make("p", {className: "passage", dir: "auto"},
+    make("p", {className: hasRows(hit.text) ? "passage rows" : "passage", dir: "auto"},
       around(0, start), ...marked(hit, start, end), around(end, length(hit.passage)))));
 }
 

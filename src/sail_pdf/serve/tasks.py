@@ -12,7 +12,7 @@ from sail_pdf.viewer.picture import page_as_read, upright_picture
 
 @failures_as_rows
 def look_at_page(asked: Row, *, passwords: Sequence[str]) -> Row:
-    """Its `size`, and if `pixels` are given a `picture` of a `part`, or if `tables` are wanted those of its typed text."""
+    """Its `size`. With `pixels`, a `picture` of a `part`. With `tables`, those of its typed text."""
     with page_as_read(InputFile(*asked["file"]), asked["sha256"], asked["page"], passwords) as page:
         found: Row = {"size": (page.width, page.height)}
         if "pixels" in asked:
