@@ -18,8 +18,7 @@ if __name__ == "__main__":
         dry, real = measure(*command, "--dry-run"), measure(*command)
         size = sum(part.stat().st_size for part in Path(out).iterdir())
     told = json.loads(dry.stdout.splitlines()[-1])
-    print(
-        f"{told['pages']} pages, about {told['pages_for_ocr']} for OCR. The run: {real.wall:.0f} s, {real.megabytes:.0f} MB"
-    )
+    print(f"{told['pages']} pages, about {told['pages_for_ocr']} for OCR")
+    print(f"The run: {real.wall:.0f} s, {real.megabytes:.0f} MB")
     print(f"Estimate over truth: time {told['seconds'] / real.wall:.2f}, disk {told['bytes'] / size:.2f}")
     print(f"The dry run takes {dry.wall / real.wall:.3f} of the time")

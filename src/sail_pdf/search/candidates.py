@@ -1,6 +1,5 @@
 """Choose among the chunks of the best pages: by the first ranking, and then by the reranker."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -70,19 +69,23 @@ def in_order(candidates: list[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda own: (-round(own.score, 5), own.page["path"], own.page["page"]))
 
 
+def key_bonus(candidate: Candidate, plan: Plan) -> float:
+    """For its share of the codes and names. A near match gets some of it."""
+    keys = [(word.weight, worth) for word, worth in zip(plan.words, candidate.worth, strict=True) if word.is_key]
+    share = sum(weight * worth**0.25 for weight, worth in keys) / sum(weight for weight, _ in keys) if keys else 0
+    return KEY_BONUS * share**2
+
+
 def reranked(candidates: list[Candidate], plan: Plan, reranker: Reranker) -> list[Candidate]:
     """The candidates are in order. Those that it does not read count as the worst that it has."""
     texts, question = [own.chunk["text"] for own in candidates[:RERANKED]], plan.query.text
-    if not reranker.understands(question) or 2 * sum(map(reranker.understands, texts[:5])) < len(texts[:5]):
-        return candidates
-    logits = reranker.scores(question, texts)
-    keys = [number for number, word in enumerate(plan.words) if word.is_key]
-
-    def rescored(own: Candidate, logit: float) -> Candidate:
-        bonus = KEY_BONUS * math.sqrt(min((own.worth[number] for number in keys), default=0))  # near ones get some
-        return replace(own, score=logit + FIRST_RANKING * own.score + bonus, logit=logit)
-
-    return in_order(list(map(rescored, candidates, logits + [min(logits)] * len(candidates))))
+    if reranker.understands(question) and 2 * sum(map(reranker.understands, texts[:5])) >= len(texts[:5]):
+        logits = reranker.scores(question, texts)
+        candidates = [
+            replace(own, score=logit + FIRST_RANKING * own.score, logit=logit)
+            for own, logit in zip(candidates, logits + [min(logits)] * len(candidates), strict=False)
+        ]
+    return in_order([replace(own, score=own.score + key_bonus(own, plan)) for own in candidates])
 
 
 def best_of_each_page(candidates: list[Candidate], most: int) -> Iterator[Candidate]:
