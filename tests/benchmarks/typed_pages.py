@@ -27,7 +27,7 @@ def seconds(read, files):
         with closing(Pdf(data)) as pdf:
             for number in range(1, pdf.page_count() + 1):
                 with pdf.page(number) as page:
-                    read(page, "never", TUNED).as_row()
+                    read(page, "never", TUNED)
     return time.process_time() - start
 
 
@@ -49,5 +49,7 @@ if __name__ == "__main__":
     for name, read in ("As they look", read_page), ("--no-layout", read_stored):
         own = seconds(read, files)
         print(f"{name}: {1000 * own / pages:.1f} ms, {own / bare:.1f} times that")
+    about = seconds(lambda page, *_: page.about(), files) - seconds(lambda *_: None, files)
+    print(f"What the files say about themselves: {1000 * about / pages:.1f} ms a page")
     few, many = (seconds(read_page, [crowded(lines)] * 5) for lines in (100, 1_000))
     print(f"Ten times the glyphs: {many / few:.1f} times the time")

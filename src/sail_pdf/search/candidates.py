@@ -70,10 +70,9 @@ def in_order(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def key_bonus(candidate: Candidate, plan: Plan) -> float:
-    """For its share of the codes and names. A near match gets some of it."""
-    keys = [(word.weight, worth) for word, worth in zip(plan.words, candidate.worth, strict=True) if word.is_key]
-    share = sum(weight * worth**0.25 for weight, worth in keys) / sum(weight for weight, _ in keys) if keys else 0
-    return KEY_BONUS * share**2
+    """For having all the codes and names. A near match gets some of it."""
+    keys = [worth for word, worth in zip(plan.words, candidate.worth, strict=True) if word.is_key]
+    return KEY_BONUS * min(keys, default=0) ** 0.5
 
 
 def reranked(candidates: list[Candidate], plan: Plan, reranker: Reranker) -> list[Candidate]:

@@ -72,12 +72,12 @@ def term_of(condition: Condition) -> str:
     return phrase_pattern(condition.text, is_prefix=condition.kind == "prefix")
 
 
-def numbers_in(text: str) -> Iterator[tuple[str, int]]:
-    """Each without its grouping, and how many groups it had."""
+def numbers_in(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Each without its grouping, and its groups."""
     for match in list(NUMBERS.finditer(text))[:MOST_NEAR_WORDS]:
         groups = regex.findall(r"\w+", written := match["account"] or match["amount"])
         if not YEARS.fullmatch(written) and (match["amount"] or len("".join(groups)) >= LONG_NUMBER):
-            yield "".join(groups).lower(), len(groups)
+            yield "".join(groups).lower(), groups
 
 
 def patterns_of(query: Query) -> set[str]:
@@ -95,7 +95,11 @@ def plan_for(query: Query, vocabulary: Vocabulary, matches: dict[str, int], page
     known, numbers = vocabulary.pages_with(written), dict(numbers_in(query.words))
     typed = query.words.split()
     is_lookup = len(typed) <= LOOKUP_WORDS and not any(STOP_WORDS.fullmatch(word.lower()) for word in typed)
-    for number, (term, word) in enumerate(written.items()):
+    # Where a whole number is found, a page with only some of its groups has another.
+    parts = {
+        own for signs, groups in numbers.items() if groups[1:] and matches[number_pattern(signs)] for own in groups
+    }
+    for number, (term, word) in enumerate(own for own in written.items() if own[1] not in parts):
         has_near = word.isalnum() and not word.isdigit() and number < MOST_NEAR_WORDS
         near = vocabulary.near(fold(word), word, term in known) if has_near else {}
         if term in numbers and (count := matches[pattern := number_pattern(term)]):
@@ -108,8 +112,8 @@ def plan_for(query: Query, vocabulary: Vocabulary, matches: dict[str, int], page
         is_name = word[0].isupper() and word != typed[0] and known.get(term, pages) <= max(1, pages / 100)
         plan.words.append(Word(worth, idf(known.get(term) or max(near.values())), is_lookup or is_code or is_name))
     for signs, groups in numbers.items():
-        if (signs not in written or groups > 1) and (count := matches[pattern := number_pattern(signs)]):
-            plan.words.append(Word({pattern: 1}, groups * idf(count), True))
+        if (signs not in written or groups[1:]) and (count := matches[pattern := number_pattern(signs)]):
+            plan.words.append(Word({pattern: 1}, len(groups) * idf(count), True))
 
     for condition in query.conditions:
         term = term_of(condition)
