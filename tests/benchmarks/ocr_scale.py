@@ -1,4 +1,4 @@
-"""How the OCR script scales with files, pages and workers, and how it compares with pypdf on typed pages.
+"""How the OCR command scales with files, pages and workers, and how it compares with pypdf on typed pages.
 
 uv run tests/benchmarks/ocr_scale.py [TYPED.pdf ...]
 
@@ -24,7 +24,7 @@ SCANNED_PAGES = 80
 
 
 def run(label, source, out, pages, *flags):
-    cost = measure(sys.executable, OCR, source, "--out", out, *flags)
+    cost = measure(sys.executable, OCR, source, "--out", out, "--no-layout", *flags)
     assert pyarrow.dataset.dataset(out).to_table(["status"])["status"].to_pylist() == ["ok"] * pages
     print(f"{label:34} {cost.wall:6.1f} s {cost.cpu:6.1f} CPU s {cost.megabytes:6.0f} MB", flush=True)
     return cost
