@@ -67,7 +67,7 @@ def write_samples(folder: Path) -> Path:
 
 
 def find_pdfs(inputs: list[Path]) -> list[Path]:
-    found = set()
+    found: set[Path] = set()
     for given in inputs:
         pdfs = [given] if given.is_file() else [file for file in given.rglob("*.[pP][dD][fF]") if not file.is_dir()]
         if not pdfs:
