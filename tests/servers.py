@@ -72,6 +72,7 @@ def apache_spark_server(environment, folder, env):
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": port,
         "spark.ui.enabled": "false",
+        "spark.python.worker.faulthandler.enabled": "true",
         "spark.sql.shuffle.partitions": 2,
     }
     command = [

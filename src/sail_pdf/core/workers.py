@@ -96,7 +96,8 @@ def merged(answers: Iterable[tuple[Row, Row] | None]) -> Iterator[Row | None]:
 def rows_of(batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
     """A few at a time: as Python objects, words and vectors take ten times the memory."""
     for batch in batches:
-        step = max(1, len(batch) * 1_000_000 // max(batch.nbytes, 1))
+        size = batch.get_total_buffer_size()  # `nbytes` crashes on the empty lists that Apache Spark sends
+        step = max(1, len(batch) * 1_000_000 // max(size, 1))
         for start in range(0, len(batch), step):
             yield from batch.slice(start, step).to_pylist()
 
