@@ -19,8 +19,9 @@ from sail_pdf.core.command import (
 from sail_pdf.core.console import print_table, printable, say
 from sail_pdf.reading.page import OCR_MODES
 
-from .api import PagesSummary, write_pages
+from .api import write_pages
 from .scoring import Scores
+from .summary import PagesSummary
 
 __all__ = ["main"]
 

@@ -27,13 +27,14 @@ from sail_pdf.core.errors import Error, UsageError
 from sail_pdf.core.parquet import read_part
 from sail_pdf.core.storage import absolute, read_text
 
-from .api import IndexSummary, write_index
+from .api import write_index
 from .demo import DEMO_QUESTION, write_documents
 from .hits import Hits
 from .index import Index
 from .printing import as_csv, as_json, place_of, shown_text
 from .querying import Flags, SearchIndex, check_questions, search_of
 from .ranking import SCORES
+from .summary import IndexSummary
 
 __all__ = ["main"]
 
