@@ -2,8 +2,8 @@
 # requires-python = ">=3.11,<3.15"
 # dependencies = [
 #     "charset-normalizer==3.5.3", "numpy==2.4.6", "onnxruntime==1.32.0", "opencv-python-headless==5.0.0.93",
-#     "pillow==13.0.0", "pyarrow==27.0.0", "pypdfium2==5.15.2", "pysail==0.7.2", "pyspark-client==4.1.3",
-#     "rapidocr==3.10.0",
+#     "pillow==13.0.0", "psutil==7.2.2", "pyarrow==27.0.0", "pypdfium2==5.15.2", "pysail==0.7.2",
+#     "pyspark-client==4.1.3", "rapidocr==3.10.0",
 # ]
 #
 # [tool.uv]
@@ -17,7 +17,7 @@
     files -> a mapInArrow UDF: render, OCR -> Parquet, a row for each page -> SQL: scores, the worst page
 
 This file stands alone: copy it and change it. It leaves resuming, clusters, columns, turned pages and odd files to the
-sail-pdf library. While it runs, other users of this machine can connect to its server.
+sail-pdf library.
 """
 
 import argparse
@@ -36,11 +36,14 @@ from typing import Any
 
 import charset_normalizer
 import numpy as np
+import psutil
 import pyarrow as pa
 import pypdfium2 as pdfium
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from pysail.spark import SparkConnectServer
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
+from pyspark.sql.connect.client import DefaultChannelBuilder
+from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 from rapidocr import RapidOCR
 
@@ -82,12 +85,29 @@ def find_pdfs(inputs: list[Path]) -> list[Path]:
 def start_spark() -> tuple[SparkConnectServer, SparkSession]:
     os.environ.setdefault("RUST_LOG", "error")
     os.environ["no_grpc_proxy"] = "127.0.0.1"  # noqa: SIM112  (or gRPC sends even loopback through https_proxy)
+    os.environ["SAIL_MODE"] = "local"  # a local cluster would open more ports
     server = SparkConnectServer("127.0.0.1", 0)
     server.start()
-    spark = SparkSession.builder.remote("sc://{}:{}".format(*server.listening_address)).getOrCreate()
+    host, port = server.listening_address
+    channel = DefaultChannelBuilder(f"sc://{host}:{port}", [("grpc.client_idle_timeout_ms", 2**31 - 1)])  # never idle
+    spark = SparkSession(channel)
     spark.sql("SELECT 1").collect()  # by now Sail has taken Ctrl-C for itself, and would wait for the UDFs
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    if sys.platform != "win32":
+        close_port(port)
     return server, spark
+
+
+def close_port(port: int) -> None:
+    """Whoever connects to Sail can run code as you. We are connected now, so take its listening socket away."""
+    sockets = psutil.Process().net_connections()
+    (listener,) = (held for held in sockets if held.laddr.port == port and held.status == "LISTEN")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), listener.fd)
+    sockets = psutil.Process().net_connections()
+    clients = {held.raddr.port for held in sockets if held.laddr == listener.laddr and held.raddr}
+    if clients - {held.laddr.port for held in sockets}:
+        print("error: another program connected to Sail as it started", file=sys.stderr)
+        os._exit(1)
 
 
 def shared() -> Any:

@@ -2,7 +2,8 @@
 # requires-python = ">=3.11,<3.15"
 # dependencies = [
 #     "cryptography==51.0.1", "fpdf2==2.9.0", "huggingface-hub==1.33.0", "numpy==2.4.6", "onnxruntime==1.32.0",
-#     "pyarrow==27.0.0", "pypdf==7.4.2", "pysail==0.7.2", "pyspark-client==4.1.3", "tokenizers==0.22.2",
+#     "psutil==7.2.2", "pyarrow==27.0.0", "pypdf==7.4.2", "pysail==0.7.2", "pyspark-client==4.1.3",
+#     "tokenizers==0.22.2",
 # ]
 #
 # [tool.uv]
@@ -16,7 +17,7 @@
     files -> a UDF: pages -> a second UDF: chunks, vectors -> Parquet -> SQL: the nearest pages
 
 This file stands alone: copy it and change it. It embeds all again on each run, and leaves updating, keywords, scans,
-clusters and odd files to the sail-pdf library. While it runs, other users of this machine can connect to its server.
+clusters and odd files to the sail-pdf library.
 """
 
 import argparse
@@ -34,12 +35,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
+import psutil
 import pyarrow as pa
 import pypdf
 from fpdf import FPDF
 from huggingface_hub import hf_hub_download
 from pysail.spark import SparkConnectServer
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
+from pyspark.sql.connect.client import DefaultChannelBuilder
+from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 from tokenizers import Tokenizer
 
@@ -93,12 +97,29 @@ def find_pdfs(inputs: list[Path]) -> list[Path]:
 def start_spark() -> tuple[SparkConnectServer, SparkSession]:
     os.environ.setdefault("RUST_LOG", "error")
     os.environ["no_grpc_proxy"] = "127.0.0.1"  # noqa: SIM112  (or gRPC sends even loopback through https_proxy)
+    os.environ["SAIL_MODE"] = "local"  # a local cluster would open more ports
     server = SparkConnectServer("127.0.0.1", 0)
     server.start()
-    spark = SparkSession.builder.remote("sc://{}:{}".format(*server.listening_address)).getOrCreate()
+    host, port = server.listening_address
+    channel = DefaultChannelBuilder(f"sc://{host}:{port}", [("grpc.client_idle_timeout_ms", 2**31 - 1)])  # never idle
+    spark = SparkSession(channel)
     spark.sql("SELECT 1").collect()  # by now Sail has taken Ctrl-C for itself, and would wait for the UDFs
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    if sys.platform != "win32":
+        close_port(port)
     return server, spark
+
+
+def close_port(port: int) -> None:
+    """Whoever connects to Sail can run code as you. We are connected now, so take its listening socket away."""
+    sockets = psutil.Process().net_connections()
+    (listener,) = (held for held in sockets if held.laddr.port == port and held.status == "LISTEN")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), listener.fd)
+    sockets = psutil.Process().net_connections()
+    clients = {held.raddr.port for held in sockets if held.laddr == listener.laddr and held.raddr}
+    if clients - {held.laddr.port for held in sockets}:
+        print("error: another program connected to Sail as it started", file=sys.stderr)
+        os._exit(1)
 
 
 def run_udf(spark: SparkSession, rows: DataFrame, udf: Any, schema: pa.Schema, folder: Path) -> DataFrame:

@@ -1,5 +1,6 @@
 """The server that a command starts, and the connection to one that it is given."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -8,39 +9,63 @@ import time
 import psutil
 import pyarrow as pa
 import pytest
+from pyspark.sql import SparkSession
 
-from sail_pdf import SearchIndex, write_index
+from sail_pdf import Error, SearchIndex, local_spark, write_index
+from sail_pdf.core.embedded import closed_to_others, start_server
 from sail_pdf.core.engine import open_engine
 from sail_pdf.core.options import engine_options
 from servers import free_port, sail_cluster
-from support import OCR, linux_only, run_script, running, scanned_pdf, texts, typed_pdf, wait_for
+from support import OCR, run_script, texts, typed_pdf, unix_only
+
+HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"
 
 
-@linux_only
-def test_nobody_else_can_connect_to_the_embedded_server(tmp_path):
-    scan = scanned_pdf(tmp_path / "a.pdf", *["Slow sheet"] * 400)
-    with running(OCR, scan, "--out", tmp_path / "pages", "--workers", 1) as run:
-        wait_for((tmp_path / "pages" / "_pages.json").exists)
-        (server,) = (held.laddr for held in psutil.Process(run.pid).net_connections() if held.status == "LISTEN")
-        with pytest.raises(TimeoutError):
-            socket.create_connection(server, timeout=1).close()
-        assert run.poll() is None
+def listening_ports():
+    return {held.laddr.port for held in psutil.Process().net_connections() if held.status == "LISTEN"}
 
 
-@linux_only
+def answers(port):
+    try:
+        with socket.create_connection(("127.0.0.1", port), timeout=1) as guest:
+            guest.sendall(HTTP2_GREETING)
+            return bool(guest.recv(1))
+    except OSError:
+        return False
+
+
+@unix_only
+def test_the_embedded_server_answers_nobody_else_whatever_sail_mode_says(monkeypatch):
+    monkeypatch.setenv("SAIL_MODE", "local-cluster")
+    before = listening_ports()
+    with local_spark() as spark:
+        assert spark.range(3).mapInArrow(lambda batches: batches, "id long").count() == 3
+        (port,) = listening_ports() - before
+        assert not answers(port)
+        assert spark.range(4).count() == 4
+    assert listening_ports() == before and os.environ["SAIL_MODE"] == "local-cluster"
+
+
+def test_a_local_session_is_the_active_one_while_it_lasts():
+    with local_spark() as spark:
+        assert SparkSession.getActiveSession() is spark
+    assert SparkSession.getActiveSession() is None
+
+
+@unix_only
 def test_a_run_stops_if_someone_connected_before_the_server_was_closed():
-    program = """
-import subprocess, sys
-from sail_pdf.core.embedded import close_to_others, start_server
-
-_, port = (server := start_server()).listening_address
-guest = f"import socket; held = socket.create_connection(('127.0.0.1', {port})); print(flush=True); input()"
-with subprocess.Popen([sys.executable, "-c", guest], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
-    other.stdout.readline()
-    close_to_others(port)
-"""
-    said = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120).stderr
-    assert "another program connected to the engine" in said
+    server = start_server()
+    _, port = server.listening_address
+    guest = (
+        f"import socket; held = socket.create_connection(('127.0.0.1', {port})); "
+        f"held.sendall({HTTP2_GREETING!r}); print(len(held.recv(1)), flush=True); input()"
+    )
+    with subprocess.Popen([sys.executable, "-c", guest], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        assert other.stdout.readline() == b"1\n"  # an open server does answer the greeting
+        with pytest.raises(Error, match="another program connected to the engine"), closed_to_others(port):
+            pass
+        server.stop()
+        other.communicate(b"\n")
 
 
 def test_a_proxy_is_not_used_for_loopback(tmp_path):

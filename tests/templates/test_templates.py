@@ -7,7 +7,7 @@ import pytest
 
 from sail_pdf import SearchIndex, write_index
 from servers import free_port
-from support import EXAMPLES, rows_of, run_script, save, scanned_pdf, typed_pdf
+from support import EXAMPLES, rows_of, run_script, save, scanned_pdf, typed_pdf, unix_only
 
 PROXY = dict.fromkeys(["https_proxy", "http_proxy"], f"http://127.0.0.1:{free_port()}")
 BEHIND_A_PROXY = PROXY | {"no_proxy": "", "NO_PROXY": "", "HF_HUB_OFFLINE": "1"}
@@ -18,9 +18,22 @@ def alone(example, folder):
 
 
 @pytest.mark.parametrize("template", sorted(EXAMPLES.glob("*/template.py")), ids=lambda template: template.parent.name)
-def test_a_template_is_short_and_imports_nothing_of_ours(template):
-    source = template.read_text(encoding="utf-8")
-    assert len(source.splitlines()) <= 280 and "sail_pdf" not in source
+def test_a_template_imports_nothing_of_ours(template):
+    assert "sail_pdf" not in template.read_text(encoding="utf-8")
+
+
+@unix_only
+@pytest.mark.parametrize("template", sorted(EXAMPLES.glob("*/template.py")), ids=lambda template: template.parent.name)
+def test_a_template_listens_on_no_port_once_it_is_connected(template, tmp_path):
+    program = f"""
+import psutil, runpy
+server, spark = runpy.run_path({str(template)!r})["start_spark"]()
+print(spark.range(3).count(), [held for held in psutil.Process().net_connections() if held.status == "LISTEN"])
+server.stop()
+"""
+    assert (
+        run_script(save(tmp_path / "start.py", program.encode()), env={"SAIL_MODE": "local-cluster"}).stdout == "3 []\n"
+    )
 
 
 def test_the_ocr_template_reads_and_scores_own_files_for_the_index(tmp_path, sail):

@@ -12,7 +12,7 @@ from pyspark.sql.connect.client import DefaultChannelBuilder
 from pyspark.sql.connect.client.retries import DefaultPolicy
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 
-from .embedded import close_to_others, ctrl_c_left_alone, start_server
+from .embedded import closed_to_others, ctrl_c_left_alone, start_server
 from .errors import Error
 from .options import EngineOptions
 
@@ -63,8 +63,30 @@ def embedded_session() -> Iterator[SparkSession]:
             spark = stack.enter_context(connection(TokenlessChannel(f"sc://{host}:{port}", [NO_PROXY, NEVER_IDLE])))
             spark.client.set_retry_policies([DefaultPolicy(max_retries=2)])
             spark.version  # noqa: B018  (connects)
-        close_to_others(port)
+        stack.enter_context(closed_to_others(port))
         yield spark
+
+
+@contextmanager
+def local_spark() -> Iterator[SparkSession]:
+    """Start Sail inside this process, and give a Spark session on it. Both end with the `with` block.
+
+    On Linux and macOS no other program can connect to the server. Unless there is one already, the session is
+    PySpark's active session while the block lasts.
+
+    Example:
+        with sail_pdf.local_spark() as spark:
+            spark.read.parquet("pages").groupBy("status").count().show()
+    """
+    with embedded_session() as spark:
+        ConnectSession._set_default_and_active_session(cast(ConnectSession, spark))
+        try:
+            yield spark
+        finally:
+            if ConnectSession._default_session is cast(object, spark):
+                ConnectSession._default_session = None
+            if getattr(ConnectSession._active_session, "session", None) is spark:
+                ConnectSession._active_session.session = None
 
 
 @contextmanager
