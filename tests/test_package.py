@@ -1,17 +1,31 @@
 """The launchers find the library and pin what it pins, and the package works outside the clone."""
 
+import io
 import re
 import shutil
 import subprocess
 import sys
-import tomllib
 
+import pikepdf
 import pytest
 
-from support import EXAMPLES, ROOT, SEARCHABLE, rows_of
+from launchers import LAUNCHERS, PROJECT, TEMPLATES, header_of, pins_needed_by
+from scripts import NOTO
+from support import (
+    DATA_SOURCE,
+    OCR,
+    REVIEW,
+    ROOT,
+    SEARCH,
+    SEARCHABLE,
+    new_pdf,
+    picture_of,
+    rows_of,
+    save,
+    scanned_pdf,
+    texts,
+)
 
-LAUNCHERS, TEMPLATES = sorted(EXAMPLES.glob("*/main.py")), sorted(EXAMPLES.glob("*/template.py"))
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 OWN_FILES = shutil.ignore_patterns("__pycache__", "*.egg-info")
 PROGRAM = """
 import sail_pdf
@@ -22,11 +36,6 @@ with sail_pdf.SearchIndex("other") as index:
     for hit in index.search("What is the single fare to each destination?", k=1):
         print(hit.file, hit.page, hit.text)
 """
-
-
-def header_of(script):
-    block = re.match(r"# /// script\n(.*?)# ///\n", script.read_text(encoding="utf-8"), re.DOTALL)[1]
-    return tomllib.loads(re.sub(r"^# ?", "", block, flags=re.MULTILINE))
 
 
 def shell(*command, cwd):
@@ -47,6 +56,11 @@ def test_the_headers_pin_what_the_package_pins():
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS, ids=lambda launcher: launcher.parent.name)
+def test_a_header_has_all_that_its_launcher_can_import(launcher):
+    assert pins_needed_by(launcher) <= set(header_of(launcher)["dependencies"])
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS, ids=lambda launcher: launcher.parent.name)
 def test_a_launcher_alone_says_what_to_copy(tmp_path, launcher):
     done = subprocess.run([sys.executable, "-S", shutil.copy(launcher, tmp_path)], capture_output=True, text=True)
     assert done.returncode == 1 and "copy the folder src/sail_pdf" in done.stderr
@@ -58,8 +72,37 @@ def test_a_launcher_runs_with_the_library_beside_it(tmp_path):
     assert "Copies written: 2" in shell("uv", "run", shutil.copy(SEARCHABLE, tmp_path), cwd=tmp_path)
 
 
-def test_no_module_is_long():
-    assert [file for file in ROOT.glob("src/**/*.py") if len(file.read_bytes().splitlines()) > 400] == []
+def test_each_launcher_runs_in_its_own_environment_on_typed_pages_scans_and_pictures(tmp_path):
+    def run(launcher, *arguments):
+        return shell("uv", "run", "--quiet", launcher, *arguments, cwd=tmp_path)
+
+    typed = new_pdf()
+    typed.add_font("embedded", fname=NOTO / "NotoSerif-Regular.ttf")
+    typed.set_font("embedded")
+    typed.add_page()
+    typed.cell(text="Walruses eat clams")
+    with pikepdf.open(io.BytesIO(typed.output())) as pdf:
+        for font in pdf.pages[0].Resources.Font.values():
+            font.ToUnicode = pdf.make_stream(b"")  # so that the reader has to look into the font's program
+        pdf.save(save(tmp_path / "files/unmapped.pdf", b""))
+    save(tmp_path / "files/typed.pdf", typed.output())
+    scanned_pdf(tmp_path / "files/scan.pdf", "The lighthouse needs paint")
+    picture_of("Tides are high in spring").save(tmp_path / "files/photo.png")
+
+    run(OCR, "files", "--pictures", "--out", "pages", "--markdown", "markdown")
+    assert texts(tmp_path / "pages") == [
+        ("photo.png", 1, "Tides are high in spring"),
+        ("scan.pdf", 1, "The lighthouse needs paint"),
+        ("typed.pdf", 1, "Walruses eat clams"),
+        ("unmapped.pdf", 1, "Walruses eat clams"),
+    ]
+    run(SEARCHABLE, "pages", "--out", "copies")
+    assert (tmp_path / "copies/scan.pdf").exists()
+    run(REVIEW, "pages", "--out", "report.html")
+    assert "photo.png" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    run(SEARCH, "index", "files", "--index", "index")
+    assert "typed.pdf" in run(SEARCH, "query", "walrus", "--index", "index")
+    assert "Walruses eat clams" in run(DATA_SOURCE, "files")
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

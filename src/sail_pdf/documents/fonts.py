@@ -6,7 +6,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -20,6 +20,17 @@ ITALIC_NAME = re.compile(r"ital|obli|slant|-(bold|semibold)?it$|^(cm|ec|sf)(bx)?
 MONO_NAME = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|^(cm|ec|sf|tx)[a-z]?tt|nimbusmon|code", re.I)
 HEX = rb"<([0-9a-fA-F]*)>\s*"
 LONGEST_RANGE = 256  # of a map to Unicode, by the standard
+
+
+@contextmanager
+def ignoring_damage() -> Iterator[None]:
+    """A font can be damaged in any way, and then tells nothing. A missing package is no damage."""
+    try:
+        yield
+    except ImportError:
+        raise
+    except Exception:
+        return
 
 
 class Coding(NamedTuple):
@@ -139,7 +150,7 @@ class Font:
 
     @cached_property
     def renames_glyphs(self) -> bool:
-        with suppress(Exception):  # see `codings`
+        with ignoring_damage():
             return any(definition.named and definition.codes_of for definition in self.definitions)
         return False
 
@@ -153,7 +164,7 @@ class Font:
 
     def codings(self, text: str, is_code: bool) -> list[Coding]:
         """What a glyph may be that PDFium gives as this text. For one without a map, it gives the code itself."""
-        with suppress(Exception):  # a font can be damaged in any way, and then tells nothing
+        with ignoring_damage():
             return [
                 definition.coding(code, is_code)
                 for definition in self.definitions
