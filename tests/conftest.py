@@ -9,8 +9,8 @@ import s3fs
 from playwright.sync_api import sync_playwright
 
 from flaky_store import flaky_store
-from sail_pdf.core.sessions import embedded_session
-from sail_pdf.search.models.embedding import DEFAULT_MODEL, choose_model, load_model
+from sail_pdf.core.spark.sessions import embedded_session
+from sail_pdf.embedding.models.embedding import DEFAULT_MODEL, choose_model, load_model
 from servers import apache_spark_server, aws_settings, free_port, sail_cluster, serving
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start many scripts, and each would compile PySpark anew

@@ -9,8 +9,8 @@ from pikepdf import Dictionary, Name
 from PIL import Image
 
 from sail_pdf.documents.pdf import Pdf
+from sail_pdf.reading.ocr_choice import TUNED
 from sail_pdf.reading.page import read_page
-from sail_pdf.reading.readers import TUNED
 from support import new_pdf
 
 WIDTH, HEIGHT = 595, 842

@@ -151,7 +151,7 @@ def pages_read(done):
 # The start of a program in which the UDF that yields a column fails once, after it has sent its rows.
 LOSES_A_TASK = """
 import pathlib, time
-from sail_pdf.core import engine
+from sail_pdf.core.spark import engine
 
 def fail_once(rows, schema, as_batches=engine.as_batches):
     yield from as_batches(rows, schema)

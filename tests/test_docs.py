@@ -20,7 +20,7 @@ NOT_RUN = {"needs a cluster", "run by CI", "benchmark", "runs until stopped"}
 SECTIONS = ["Run it", "Output", "Read the output", "How it works", "Use your own PDFs", "On Sail"]
 SQL_RUNNER = r"""
 import sys
-from sail_pdf.core.sessions import embedded_session
+from sail_pdf.core.spark.sessions import embedded_session
 
 with embedded_session() as spark:
     spark.read.parquet("pages").createOrReplaceTempView("pages")

@@ -13,8 +13,8 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from sail_pdf.documents.pdf import Pdf
+from sail_pdf.reading.ocr_choice import TUNED
 from sail_pdf.reading.page import read_page
-from sail_pdf.reading.readers import TUNED
 
 DPI = 300
 KINDS = {"fax": (91, 91), "coarse": (204, 98), "jpeg": (96, 96), "photo": (150, 150)}

@@ -65,7 +65,7 @@ def index_plainly(pages, out, weights, tokenizer_file, workers):
 
 def main():
     from sail_pdf.core.process import usable_cores
-    from sail_pdf.search.models.embedding import DEFAULT_MODEL, choose_model
+    from sail_pdf.embedding.models.embedding import DEFAULT_MODEL, choose_model
 
     parser = argparse.ArgumentParser()
     parser.add_argument("beir", type=Path)

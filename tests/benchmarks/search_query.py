@@ -20,12 +20,12 @@ from search_indexing import SEARCH
 
 from measure import measure
 from sail_pdf import SearchIndex
-from sail_pdf.core.sessions import embedded_session
+from sail_pdf.core.spark.sessions import embedded_session
 from sail_pdf.core.storage import absolute
-from sail_pdf.search.index import Index
-from sail_pdf.search.models.embedding import embed
-from sail_pdf.search.schema import TABLES
-from sail_pdf.search.writer import open_writer
+from sail_pdf.embedding.models.embedding import embed
+from sail_pdf.search.store.index import Index
+from sail_pdf.search.store.schema import TABLES
+from sail_pdf.search.store.writer import open_writer
 
 CHUNKS, QUESTIONS = 200_000, 20
 

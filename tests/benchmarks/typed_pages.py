@@ -15,8 +15,8 @@ from fpdf import FPDF
 
 from corpus import WORDS
 from sail_pdf.documents.pdf import Pdf
+from sail_pdf.reading.ocr_choice import TUNED
 from sail_pdf.reading.page import read_page, read_stored
-from sail_pdf.reading.readers import TUNED
 
 gc.set_threshold(50_000)  # as in a worker
 

@@ -12,9 +12,9 @@ import pytest
 from pyspark.sql import SparkSession
 
 from sail_pdf import Error, SearchIndex, local_spark, write_index
-from sail_pdf.core.embedded import closed_to_others, start_server
-from sail_pdf.core.engine import open_engine
 from sail_pdf.core.options import engine_options
+from sail_pdf.core.spark.embedded import closed_to_others, start_server
+from sail_pdf.core.spark.engine import open_engine
 from servers import free_port, sail_cluster
 from support import OCR, run_script, texts, typed_pdf, unix_only
 

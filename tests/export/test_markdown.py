@@ -8,11 +8,11 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from sail_pdf.export.flow import flow_of
 from sail_pdf.export.markdown import as_markdown
 from sail_pdf.export.tables import as_csv
-from sail_pdf.layout.roles.blocks import StoredBlock
-from sail_pdf.layout.words import Cell
+from sail_pdf.layout.words import GridCell as Cell
+from sail_pdf.pages.flow import flow_of
+from sail_pdf.pages.roles.blocks import StoredBlock
 
 HOSTILE = r"""# ## > - + * ** _x_ __ ` ``` ~~~ ~~x~~ <b> </td> <script> <!-- --> &amp; &#60; [a](b) ![a](b) [a]:
 [^1] [ ] ] ( <http://a.b> | \| \ === --- *** 1. 2) -40 +5 : :-: a_b Word Fee 3.5 ! $x$""".split()  # noqa: SIM905

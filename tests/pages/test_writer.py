@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sail_pdf import Error, write_pages
-from sail_pdf.core.engine import Engine
+from sail_pdf.core.spark.engine import Engine
 from sail_pdf.pages import writer
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.pages.stored import StoredPages

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from documents.opened import opened
 from sail_pdf import Error
+from sail_pdf.reading.ocr_choice import OUR_READERS
 from sail_pdf.reading.page import BROKEN_IMAGE, read_page
-from sail_pdf.reading.readers import OUR_READERS
 from support import PROSE, new_pdf, picture_of, save, scanned_pdf, typed_pdf
 
 

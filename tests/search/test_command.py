@@ -53,7 +53,8 @@ def test_on_a_terminal_it_prompts_marks_words_and_sees_new_documents_offline(tmp
 # Saves at once instead of every few seconds, and stalls at one page so that the kill finds the run unfinished.
 STALLING_RUN = """
 import time
-from sail_pdf.search import indexing, main, udfs
+from sail_pdf.search.build import indexing, udfs
+from sail_pdf.search import main
 embed, indexing.SAVE_SECONDS = udfs.embed, 0
 udfs.embed = lambda text, model: time.sleep(600) if "Ship 9" in text else embed(text, model)
 main.main()

@@ -7,8 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from sail_pdf import Error
-from sail_pdf.search import indexing, udfs, writer
-from sail_pdf.search.searcher import Searcher
+from sail_pdf.search.build import indexing, udfs
+from sail_pdf.search.query.searcher import Searcher
+from sail_pdf.search.store import writer
 from support import OCR, run_script, save, scanned_pdf, typed_pdf
 
 

@@ -12,9 +12,9 @@ from tokenizers import Tokenizer
 
 from sail_pdf import Error
 from sail_pdf.core.process import process_state
+from sail_pdf.embedding.models.embedding import DEFAULT_MODEL, Model, choose_model, embed
+from sail_pdf.embedding.models.reranker import RERANKER, load_reranker
 from sail_pdf.search.demo import DEMO_DOCUMENTS
-from sail_pdf.search.models.embedding import DEFAULT_MODEL, Model, choose_model, embed
-from sail_pdf.search.models.reranker import RERANKER, load_reranker
 from support import SEARCH, run_script, save
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

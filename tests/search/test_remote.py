@@ -3,11 +3,11 @@ import pytest
 import s3fs
 
 from sail_pdf import Error
-from sail_pdf.search import indexing, udfs
+from sail_pdf.embedding.models.embedding import embed
+from sail_pdf.search.build import indexing, udfs
 from sail_pdf.search.demo import DEMO_DOCUMENTS, DEMO_QUESTION
-from sail_pdf.search.models.embedding import embed
-from sail_pdf.search.ranking import SCORES
-from sail_pdf.search.writer import open_writer
+from sail_pdf.search.query.ranking import SCORES
+from sail_pdf.search.store.writer import open_writer
 from support import save, typed_pdf
 
 

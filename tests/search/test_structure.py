@@ -10,7 +10,7 @@ import pytest
 
 import sail_pdf
 from drawn import SENTENCES, drawn, paragraph, table, text
-from sail_pdf.search import writer
+from sail_pdf.search.store import writer
 from support import ROOT, save
 
 FARES = [["Route", "Adults", "Children"], *([f"Stop {n}", f"{n},250.50", f"{n}17.25"] for n in range(1, 30))]

@@ -6,8 +6,8 @@ import io
 import pytest
 
 import sail_pdf
-from sail_pdf.search import searcher
-from sail_pdf.search.ranking import SCORES
+from sail_pdf.search.query import searcher
+from sail_pdf.search.query.ranking import SCORES
 
 PAGES = {
     "phrase": "The late\nPayment fee is charged at the Café.",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from .errors import UsageError
-from .limits import MEGABYTES_VARIABLE, PAGE_MEGABYTES, Limits
+from .isolation.limits import MEGABYTES_VARIABLE, PAGE_MEGABYTES, Limits
 from .process import usable_cores
 
 if TYPE_CHECKING:

@@ -6,15 +6,15 @@ import math
 from PIL import Image
 
 from sail_pdf.documents.opening import Row, failures_as_rows, inspect_file, open_inspected
-from sail_pdf.documents.page import Page
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.layout.text import clean_text
+from sail_pdf.reading.ocr_choice import TUNED
 from sail_pdf.reading.page import read_page
-from sail_pdf.reading.readers import TUNED
 
 from .settings import Settings
 
 
-def image_of(page: Page, pixels: float, settings: Settings) -> Row:
+def image_of(page: OpenPage, pixels: float, settings: Settings) -> Row:
     picture = page.render(pixels)
     if settings.image_type != "RGB":
         import cv2  # slow to import
@@ -26,7 +26,7 @@ def image_of(page: Page, pixels: float, settings: Settings) -> Row:
     return {"resolution": round(dpi), "data": data.getvalue(), "height": picture.shape[0], "width": picture.shape[1]}
 
 
-def document_of(page: Page, pixels: float, settings: Settings) -> Row:
+def document_of(page: OpenPage, pixels: float, settings: Settings) -> Row:
     if settings.ocr == "never":
         return {}
     read, scale, boxes = read_page(page, settings.ocr, TUNED), page.scale(pixels), []

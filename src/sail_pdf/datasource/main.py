@@ -5,10 +5,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from sail_pdf.core.command import SAMPLES, add_engine_arguments, run_command
-from sail_pdf.core.console import print_table
+from sail_pdf.core.cli.command import SAMPLES, add_engine_arguments, run_command
+from sail_pdf.core.cli.console import print_table
 from sail_pdf.core.options import engine_options
-from sail_pdf.core.sessions import session
+from sail_pdf.core.spark.sessions import session
 from sail_pdf.core.storage import absolute
 
 from .frame import read_pdf

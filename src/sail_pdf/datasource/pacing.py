@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
-from sail_pdf.core.workers import Row
+from sail_pdf.core.isolation.workers import Row
 
 from .rows import shared_run
 

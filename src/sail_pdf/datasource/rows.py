@@ -9,14 +9,14 @@ from fnmatch import fnmatchcase
 
 import pyarrow as pa
 
-from sail_pdf.core.engine import send_code_with_udfs
 from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile, list_pdfs
-from sail_pdf.core.limits import Limits
+from sail_pdf.core.isolation.limits import Limits
+from sail_pdf.core.isolation.runs import Run, run_named
+from sail_pdf.core.isolation.workers import Row, isolated, isolated_once, task_of
 from sail_pdf.core.options import page_limits
 from sail_pdf.core.process import once_per_process, usable_cores
-from sail_pdf.core.runs import Run, run_named
-from sail_pdf.core.workers import Row, isolated, isolated_once, task_of
+from sail_pdf.core.spark.engine import send_code_with_udfs
 
 from .columns import compute_columns, count_pages
 from .settings import Settings

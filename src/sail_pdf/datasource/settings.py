@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from sail_pdf.core.limits import PAGE_SECONDS
+from sail_pdf.core.isolation.limits import PAGE_SECONDS
 from sail_pdf.core.options import MOST_WORKERS
 from sail_pdf.core.process import usable_cores
 

@@ -10,7 +10,7 @@ from pyspark.sql.datasource import DataSource, DataSourceReader, Filter, InputPa
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
-from sail_pdf.core.workers import Row
+from sail_pdf.core.isolation.workers import Row
 
 from .pacing import paced
 from .rows import LISTED, SCHEMA, counted, find_pdfs, page_columns, pages_of, plan_runs, shared_run

@@ -27,7 +27,7 @@ PORTFOLIO = "the file is a PDF portfolio, and its page only a cover: save the fi
 Rectangle = tuple[float, float, float, float]  # left, bottom, right and top, in the PDF's own coordinates
 
 
-class Page:
+class OpenPage:
     """Its methods take the PDFium lock, so a reader may call them from threads of its own."""
 
     def __init__(self, page: pdfium.PdfPage, number: int, structure: Structure) -> None:

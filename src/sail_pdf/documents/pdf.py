@@ -15,7 +15,7 @@ from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import PICTURES
 
 from .calls import pdfium_lock
-from .page import Page
+from .page import OpenPage
 from .passwords import keys_to_try, still_locked
 from .source import WHOLE_BYTES, Source
 from .structure import Structure
@@ -120,14 +120,14 @@ class Pdf:
         return bool(pdfium_c.FPDF_GetPageSizeByIndexF(self.document, number - 1, size))
 
     @contextmanager
-    def page(self, number: int) -> Iterator[Page]:
+    def page(self, number: int) -> Iterator[OpenPage]:
         """What is read from the page counts only if this block ends without an exception."""
         document = self.open()
         self.pages_until_reopening -= 1
         with self.checked():
             with pdfium_lock():
                 try:
-                    page = Page(document[number - 1], number, self.structure)
+                    page = OpenPage(document[number - 1], number, self.structure)
                 except pdfium.PdfiumError:
                     if number < len(document) and number == self.page_count():
                         raise Error(f"the file is damaged: pages {number:,} to {len(document):,} are missing") from None

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from sail_pdf.core.child import allow
 from sail_pdf.core.errors import Error
+from sail_pdf.core.isolation.child import allow
 
-from .page import Page
+from .page import OpenPage
 from .pdf import Pdf
 from .source import Source
 
@@ -130,7 +130,7 @@ class Pictures(Pdf):
         return saved.getvalue()
 
     @contextmanager
-    def page(self, number: int) -> Iterator[Page]:
+    def page(self, number: int) -> Iterator[OpenPage]:
         with closing(Pdf(self.as_pdf([number], compress=False))) as pdf, pdf.page(1) as page:
             page.number = number
             yield page

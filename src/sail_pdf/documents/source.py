@@ -8,10 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from sail_pdf.core.child import clock
 from sail_pdf.core.errors import FileChanged, StorageFault, comes_from_surroundings
 from sail_pdf.core.inputs import InputFile, is_same_file, local_file, stored_object
-from sail_pdf.core.limits import STORAGE
+from sail_pdf.core.isolation.child import clock
+from sail_pdf.core.isolation.limits import STORAGE
 from sail_pdf.core.storage import filesystem, is_url, retried
 
 BLOCK_BYTES = 2**19  # PDFium's small reads are served from blocks that are fetched once
@@ -24,18 +24,18 @@ CHANGED_SINCE = "the file has changed since it was read: run the OCR again"
 Result = TypeVar("Result")
 
 
-class FileState(NamedTuple):
+class SourceState(NamedTuple):
     file: InputFile
     version: str  # differs after any change, even one that keeps the size and the time
 
 
-def look_at(path: str) -> FileState:
+def look_at(path: str) -> SourceState:
     if is_url(path):
         info = filesystem(path).info(path)
         file = stored_object(path, info)
-        return FileState(file, f"{file.size} {file.modified} {info.get('ETag', info.get('etag'))}")
+        return SourceState(file, f"{file.size} {file.modified} {info.get('ETag', info.get('etag'))}")
     status = Path(path).stat()
-    return FileState(local_file(path, status), f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+    return SourceState(local_file(path, status), f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
 
 
 def from_storage(path: str, action: Callable[[], Result]) -> Result:
@@ -53,7 +53,7 @@ def from_storage(path: str, action: Callable[[], Result]) -> Result:
         raise StorageFault(f"the file cannot be fetched: {cause or type(error).__name__}") from None
 
 
-def fetch(state: FileState, start: int, end: int) -> bytes:
+def fetch(state: SourceState, start: int, end: int) -> bytes:
     path, size, _ = state.file
 
     def once() -> bytes:
@@ -85,7 +85,7 @@ class Source(io.RawIOBase):
     call `check` before trusting the result.
     """
 
-    def __init__(self, state: FileState) -> None:
+    def __init__(self, state: SourceState) -> None:
         self.state, self.path, self.size = state, state.file.path, state.file.size
         self.block_bytes = WHOLE_BYTES if self.size <= WHOLE_BYTES else BLOCK_BYTES
         self.block = lru_cache(BLOCKS_KEPT)(self.fetch_block)

@@ -15,7 +15,7 @@ from .calls import outputs, pdfium_lock
 from .drawing import FILLED, IMAGE, PATH, RECTANGLE_POINTS, SHADING, STROKED, TEXT, Drawing, within
 from .fonts import Fonts
 from .glyphs import GLYPH, Lettering, read_glyphs
-from .page import Page
+from .page import OpenPage
 
 CLEAR_CONTRAST = 40  # shades out of 255; text that differs less from its ground is looked at
 LEAST_CONTRAST = 8  # less than this, nobody sees
@@ -50,7 +50,7 @@ def meeting(texts: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return text[meets], other[meets]
 
 
-def doubts(page: Page, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def doubts(page: OpenPage, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each of these text objects: whether some of it may be unseen, and whether a picture is drawn over it."""
     objects, painted = page.drawing.objects, paints(page.drawing)
     own, is_doubtful = objects[texts], objects["is_doubtful"][texts].copy()
@@ -84,7 +84,7 @@ def in_layers(boxes: np.ndarray) -> list[np.ndarray]:
     return [layer for layer in (np.flatnonzero(is_lower), np.flatnonzero(~is_lower)) if len(layer)]
 
 
-def makes_a_difference(page: Page, owners: np.ndarray, glyphs: np.ndarray) -> np.ndarray:
+def makes_a_difference(page: OpenPage, owners: np.ndarray, glyphs: np.ndarray) -> np.ndarray:
     """For each glyph of these objects, whether the page looks different there without them."""
     area = within(around(glyphs["ink"]), np.array([0, 0, page.width, page.height]))
     scale = min(
@@ -104,7 +104,7 @@ def makes_a_difference(page: Page, owners: np.ndarray, glyphs: np.ndarray) -> np
     return seen
 
 
-def read_typed(page: Page) -> Typed:
+def read_typed(page: OpenPage) -> Typed:
     fonts_on = cache(lambda: page.structure.fonts_on(page.number))
     drawing, lettering = page.drawing, Lettering(Fonts(lambda name: fonts_on().get(name, [])))
     objects, texts = drawing.objects, drawing.of_kind(TEXT)

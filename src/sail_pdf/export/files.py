@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from sail_pdf.layout.roles.blocks import StoredBlock
+from sail_pdf.pages.flow import Passage, flow_of
+from sail_pdf.pages.roles.blocks import StoredBlock
 from sail_pdf.pages.schema import stored_blocks
 
-from .flow import Passage, flow_of
 from .markdown import as_markdown
 from .tables import as_csv
 

@@ -13,11 +13,11 @@ from .sheet import Sheet
 from .tables.cells import Area, Setting, Table
 from .tables.ruled import Pool, find_grids, find_stacks, table_in_grid, tables_in_stack
 from .text import reflowed
-from .words import Block, Cell, Line
+from .words import GridCell, Line, Region
 
 
 class Inset(NamedTuple):
-    block: Block
+    block: Region
     phrases: list[Box]
 
     def stand_ins(self, number: int, em: float) -> list[Box]:
@@ -41,7 +41,7 @@ def by_row(cell: Area, lines: list[Line], table: Table) -> dict[int, list[Line]]
     return level if is_one_each else {cell.top: lines}
 
 
-def table_block(table: Table, sheet: Sheet) -> Block:
+def table_block(table: Table, sheet: Sheet) -> Region:
     """A line of the block is a row of the table, in which each cell's lines stay together."""
     cells, rows = [], dict[int, list[tuple[int, Line]]]()
     for cell in table.cells:
@@ -54,10 +54,10 @@ def table_block(table: Table, sheet: Sheet) -> Block:
             )
             rows.setdefault(row, []).append((cell.left, Line(words, own_text, merge([line.box for line in own]))))
         spans = cell.bottom - cell.top + 1, cell.right - cell.left + 1
-        cells.append(Cell(cell.top, cell.left, *spans, cell.top < table.header_rows, text))
+        cells.append(GridCell(cell.top, cell.left, *spans, cell.top < table.header_rows, text))
     taken, (height, width) = {place for cell in table.cells for place in cell.places}, table.shape
     cells += [
-        Cell(row, column, 1, 1, row < table.header_rows, "")
+        GridCell(row, column, 1, 1, row < table.header_rows, "")
         for row in range(height)
         for column in range(width)
         if (row, column) not in taken
@@ -67,7 +67,7 @@ def table_block(table: Table, sheet: Sheet) -> Block:
         parts = [line for _, line in sorted(rows[number], key=lambda own: own[0])]
         words = [word for part in parts for word in part.words]
         lines.append(Line(words, " ".join(part.text for part in parts), merge([part.box for part in parts])))
-    return Block("table", lines, sorted(cells))
+    return Region("table", lines, sorted(cells))
 
 
 def find_insets(pool: Pool, turned: Pool, graphics: Graphics, setting: Setting, sheet: Sheet) -> list[Inset]:
@@ -82,7 +82,7 @@ def find_insets(pool: Pool, turned: Pool, graphics: Graphics, setting: Setting, 
     def add_figure(area: np.ndarray, reach: float) -> None:
         near = pool.inside(*(area + em * np.array([-25, -6, 25, 6])))
         if len(labels := labels_of(area, near, em, reach) if near else []) > 2:
-            insets.append(Inset(Block("figure", [sheet.line_of(row) for row in order_boxes(labels)]), labels))
+            insets.append(Inset(Region("figure", [sheet.line_of(row) for row in order_boxes(labels)]), labels))
             pool.take(labels)
 
     charts = []
@@ -100,7 +100,7 @@ def find_insets(pool: Pool, turned: Pool, graphics: Graphics, setting: Setting, 
     for area in graphics.pictures:
         add_figure(area, 0)
         if caption := caption_beside_text(area, pool, em):
-            insets.append(Inset(Block("caption", list(map(sheet.line_of, group_rows(caption)))), caption))
+            insets.append(Inset(Region("caption", list(map(sheet.line_of, group_rows(caption)))), caption))
             pool.take(caption)
     return insets
 

@@ -6,7 +6,7 @@ from statistics import median
 
 from .typeface import Type, type_of, usual_type
 from .wording import BULLETS, MARKER, NOTE, SECTION_NUMBER, ends_sentence, is_caption
-from .words import BOLD, GAPPED, ITALIC, MONO, Block, Line
+from .words import BOLD, GAPPED, ITALIC, MONO, Line, Region
 
 NEAR_LINES = 4  # above and below, that show how wide a column is
 
@@ -99,24 +99,24 @@ class Flow:
         follows_first_line = number == start + 1 and (indent < 0.7 or bool(MARKER.match(above.text)))
         return follows_first_line or abs(indent) < 0.7 or not is_ended
 
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[Region]:
         starts = [0]
         for number in range(1, len(self.lines)):
             if not self.goes_on(number, starts[-1]):
                 starts.append(number)
         return [self.block(start, end) for start, end in pairwise([*starts, len(self.lines)])]
 
-    def block(self, start: int, end: int) -> Block:
+    def block(self, start: int, end: int) -> Region:
         lines = self.lines[start:end]
         own: Type = usual_type(self.types[start:end], [len(line.text) for line in lines])
         is_gapped = len(lines) == 1 and has_wide_gap(lines[0], own.size)
-        return Block("paragraph", lines, size=own.size, style=own.style | GAPPED * is_gapped)
+        return Region("paragraph", lines, size=own.size, style=own.style | GAPPED * is_gapped)
 
 
-def into_blocks(parts: list[Line | Block]) -> list[Block]:
-    blocks: list[Block] = []
+def into_blocks(parts: list[Line | Region]) -> list[Region]:
+    blocks: list[Region] = []
     for _, grouped in groupby(parts, type):
         run = list(grouped)
         lines = [part for part in run if isinstance(part, Line)]
-        blocks += Flow(lines).blocks() if lines else [part for part in run if isinstance(part, Block)]
+        blocks += Flow(lines).blocks() if lines else [part for part in run if isinstance(part, Region)]
     return blocks

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from .boxes import Box, merge
 from .direction import reading_order, runs_leftwards
 from .scripts import RIGHT_TO_LEFT
-from .words import Line, Word, join_words, upright_boxes
+from .words import Line, PlacedWord, join_words, upright_boxes
 
 
 @dataclass
@@ -14,10 +14,10 @@ class Sheet:
 
     direction: float
     is_mirrored: bool
-    words: list[Word] = field(default_factory=list)
+    words: list[PlacedWord] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
 
-    def add(self, line: list[Word]) -> list[Box]:
+    def add(self, line: list[PlacedWord]) -> list[Box]:
         boxes = upright_boxes(line, self.direction, len(self.words))
         if self.is_mirrored:
             boxes = [box._replace(left=-box.right, right=-box.left) for box in boxes]

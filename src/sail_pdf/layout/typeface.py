@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from .scripts import CJK
-from .words import BOLD, COLOURED, ITALIC, MONO, Word
+from .words import BOLD, COLOURED, ITALIC, MONO, PlacedWord
 
 TALL, DEEP = re.compile(r"[^acegmnopqrsuvwxyz.,:;=+\-–— ]"), re.compile(r"[gjpqyQ()\[\]/@|çß]")
 
@@ -27,7 +27,7 @@ def ink_per_em(text: str) -> float:
     return 0.92 if CJK.search(text) else (0.72 if TALL.search(text) else 0.5) + 0.21 * bool(DEEP.search(text))
 
 
-def type_of(words: list[Word], text: str) -> Type:
+def type_of(words: list[PlacedWord], text: str) -> Type:
     sizes: Counter[float] = Counter()
     styles: Counter[int] = Counter()
     for word in words:

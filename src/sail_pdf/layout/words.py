@@ -18,7 +18,7 @@ GAPPED = 16  # of a block: its line is several phrases, far apart
 Angle = TypeVar("Angle", float, np.ndarray)
 
 
-class Word(NamedTuple):
+class PlacedWord(NamedTuple):
     text: str
     x: float  # of its centre
     y: float
@@ -41,12 +41,12 @@ class Word(NamedTuple):
 class Line(NamedTuple):
     """A row in reading order, with its box on the page turned upright."""
 
-    words: list[Word]
+    words: list[PlacedWord]
     text: str
     box: Box
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     row: int
     column: int
     rows: int
@@ -56,10 +56,10 @@ class Cell(NamedTuple):
 
 
 @dataclass
-class Block:
+class Region:
     kind: str
     lines: list[Line]
-    cells: list[Cell] | None = None
+    cells: list[GridCell] | None = None
     size: float | None = None  # of a paragraph's type
     style: int = 0
 
@@ -69,7 +69,7 @@ def half_turn(angle: Angle) -> Angle:
     return 180.0 - (180 - angle) % 360 % 360
 
 
-def upright_boxes(words: list[Word], direction: float, first: int = 0) -> list[Box]:
+def upright_boxes(words: list[PlacedWord], direction: float, first: int = 0) -> list[Box]:
     """The boxes on a page that is turned until writing in that direction runs from left to right."""
     cos, sin = math.cos(math.radians(direction)), math.sin(math.radians(direction))
     boxes = []
@@ -81,13 +81,13 @@ def upright_boxes(words: list[Word], direction: float, first: int = 0) -> list[B
     return boxes
 
 
-def score_of(words: list[Word]) -> float | None:
+def score_of(words: list[PlacedWord]) -> float | None:
     """The mean score of the letters that came from OCR."""
     scored = [(word.score, len(word.text)) for word in words if word.score is not None]
     return sum(score * length for score, length in scored) / sum(length for _, length in scored) if scored else None
 
 
-def join_words(words: list[Word]) -> str:
+def join_words(words: list[PlacedWord]) -> str:
     """A row's text. OCR knows no spaces between CJK characters."""
     if all(word.score is None for word in words):
         return " ".join([word.text for word in words])
@@ -101,8 +101,8 @@ def join_words(words: list[Word]) -> str:
     return text
 
 
-def corners_of(words: list[Word]) -> np.ndarray:
-    """A row of `Word.corners` for each."""
+def corners_of(words: list[PlacedWord]) -> np.ndarray:
+    """A row of `PlacedWord.corners` for each."""
     if any(word.given_box for word in words):
         return np.array([word.corners() for word in words])
     x, y, length, height, angle = np.array([word[1:6] for word in words], float).reshape(-1, 5).T
@@ -111,19 +111,19 @@ def corners_of(words: list[Word]) -> np.ndarray:
     return np.stack([x - dx, y - dy, x + dx, y + dy], axis=1)
 
 
-def flat(lines: list[list[Word]]) -> list[Word]:
+def flat(lines: list[list[PlacedWord]]) -> list[PlacedWord]:
     return [word for line in lines for word in line]
 
 
-def letters_in(lines: list[list[Word]]) -> int:
+def letters_in(lines: list[list[PlacedWord]]) -> int:
     return sum([len(word.text) for line in lines for word in line])
 
 
-def without_words(lines: list[list[Word]], unwanted: set[Word]) -> list[list[Word]]:
+def without_words(lines: list[list[PlacedWord]], unwanted: set[PlacedWord]) -> list[list[PlacedWord]]:
     return [kept for line in lines if (kept := [word for word in line if word not in unwanted])] if unwanted else lines
 
 
-def clear_of(lines: list[list[Word]], others: list[list[Word]]) -> list[list[Word]]:
+def clear_of(lines: list[list[PlacedWord]], others: list[list[PlacedWord]]) -> list[list[PlacedWord]]:
     """Without the words that lie mostly on the others. A watermark is far larger than those beneath it, or slanted."""
     words, rivals = flat(lines), flat(others)
     own, their = corners_of(words), corners_of(rivals)

@@ -11,22 +11,22 @@ from pathlib import Path
 from pyspark.sql import SparkSession
 
 from sail_pdf.core.changes import check_run_options, checked, spread
-from sail_pdf.core.engine import open_engine
 from sail_pdf.core.errors import UsageError, plain_errors
 from sail_pdf.core.inputs import list_pdfs
-from sail_pdf.core.limits import PAGE_SECONDS
+from sail_pdf.core.isolation.limits import PAGE_SECONDS
+from sail_pdf.core.isolation.workers import task_of
 from sail_pdf.core.options import Location, Locations, as_list, check_choice, document_options, engine_options
 from sail_pdf.core.progress import ProgressCallback, Reporter
+from sail_pdf.core.spark.engine import open_engine
 from sail_pdf.core.storage import absolute, is_url
-from sail_pdf.core.workers import task_of
 from sail_pdf.documents.opening import inspect_file
 from sail_pdf.export.names import mirrored_names
+from sail_pdf.reading.ocr_choice import ReadPage, check_worker, choose_reader, with_languages
 from sail_pdf.reading.page import OCR_MODES, read_listed_page
-from sail_pdf.reading.readers import ReadPage, check_worker, choose_reader, with_languages
 
+from .freshness import Freshness
 from .job import Job
 from .scoring import load_truth
-from .standard import Standard
 from .summary import PagesSummary
 
 
@@ -74,18 +74,18 @@ def write_pages(
     inspecting = task_of(inspect_file, documents.limits, modules, passwords=documents.passwords, with_hash=True)
     settings = {"ocr": ocr, "reader": chosen, "passwords": documents.passwords, "layout": not no_layout}
     reading = task_of(read_listed_page, documents.limits, modules, **settings)
-    standard = Standard(documents.limits, ocr, not no_layout, refresh, chosen.name if chosen.languages else None)
+    freshness = Freshness(documents.limits, ocr, not no_layout, refresh, chosen.name if chosen.languages else None)
 
     with plain_errors():
         listed = list_pdfs(given, reporter.say, as_list(exclude), pictures=pictures)
         files, paths = spread(listed, sample), {file.path for file in listed}
         names = mirrored_names(sorted(paths), given) if folders or truth_folder else {}
         truths = load_truth(truth_folder, {file.path: names[file.path] for file in files}) if truth_folder else None
-        job = Job(url, given, paths, files, documents, chosen, inspecting, reading, standard, reporter, redo, prune)
+        job = Job(url, given, paths, files, documents, chosen, inspecting, reading, freshness, reporter, redo, prune)
         with open_engine(engine_choice) as engine:
             if max_prune is not None and not dry_run:
                 job.check_pruning(engine, max_prune)
-            summary = job.foretell(engine, max_prune, started) if dry_run else job.run(engine, folders, names, truths)
+            summary = job.dry_run(engine, max_prune, started) if dry_run else job.run(engine, folders, names, truths)
     return checked(summary, strict)
 
 

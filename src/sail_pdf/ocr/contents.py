@@ -14,7 +14,7 @@ from sail_pdf.core.inputs import InputFile
 from sail_pdf.pages.schema import FILE, TABLE, in_current_format
 from sail_pdf.pages.writer import PagesWriter
 
-from .standard import Standard
+from .freshness import Freshness
 
 
 @dataclass
@@ -53,15 +53,15 @@ def rows_for(files: Sequence[Inspected], pages: pa.Table) -> pa.Table:
     return in_current_format(pa.table({name: pages[name] for name in pages.column_names} | own))
 
 
-def reuse_rows(table: PagesWriter, copies: Copies, since: str, standard: Standard) -> dict[str, set[int]]:
+def reuse_rows(table: PagesWriter, copies: Copies, since: str, freshness: Freshness) -> dict[str, set[int]]:
     """Give each file the rows that the table has of its content, under any name. Returns the pages so covered."""
     covered: dict[str, set[int]] = defaultdict(set)
     in_place = set()
     shut = {sha256 for sha256, files in copies.items() if files[0].error}  # not even --redo trades text for an error
     with tempfile.TemporaryFile() as spool:  # all is read before any is replaced: two files may have swapped names
         with pa.ipc.new_stream(spool, TABLE, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-            current = map(standard.finished_pages, table.rows_with(copies.keys() - shut, since))
-            for rows in chain(current, map(standard._replace(refresh=False).finished_pages, table.rows_with(shut))):
+            current = map(freshness.finished_pages, table.rows_with(copies.keys() - shut, since))
+            for rows in chain(current, map(freshness._replace(refresh=False).finished_pages, table.rows_with(shut))):
                 writer.write_table(rows, max_chunksize=100)
                 in_place |= {tuple(row.values()) for row in rows.select([*FILE.names, "page"]).to_pylist()}
         spool.seek(0)

@@ -1,4 +1,4 @@
-"""A run's inputs and settings, and the two things to do with them: foretell the run, or make it."""
+"""A run's inputs and settings, and the two things to do with them: a dry run, or the run."""
 
 import time
 from dataclasses import dataclass
@@ -7,22 +7,22 @@ from pathlib import Path
 import pyarrow as pa
 
 from sail_pdf.core.changes import Event, check_pruning
-from sail_pdf.core.engine import Engine
 from sail_pdf.core.inputs import InputFile, gone_from
+from sail_pdf.core.isolation.workers import Task
 from sail_pdf.core.options import DocumentOptions
 from sail_pdf.core.progress import Reporter
+from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import absolute
-from sail_pdf.core.workers import Task
 from sail_pdf.export.folders import Exports
 from sail_pdf.export.names import mirrored_names
+from sail_pdf.functions.estimating import bytes_of, estimate_of, sample_pages
 from sail_pdf.pages.stored import StoredPages
 from sail_pdf.pages.writer import check_is_table, open_writer
-from sail_pdf.reading.estimating import bytes_of, estimate_of, sample_pages
-from sail_pdf.reading.readers import Reader
+from sail_pdf.reading.ocr_choice import Reader
 
+from .freshness import Freshness
 from .planning import Plan, plan_run
 from .scoring import score
-from .standard import Standard
 from .summary import REPORTED_COLUMNS, PagesSummary, totals
 from .udfs import READ
 from .update import Update
@@ -38,7 +38,7 @@ class Job:
     reader: Reader
     inspecting: Task
     reading: Task
-    standard: Standard
+    freshness: Freshness
     reporter: Reporter
     redo: bool
     prune: bool
@@ -53,7 +53,7 @@ class Job:
         return stored, self.to_prune(set(stored.parts_of))
 
     def plan(self, engine: Engine, stored: StoredPages, gone: set[str], max_prune: int | None) -> Plan:
-        plan = plan_run(engine, stored, self.files, self.inspecting, self.standard, gone=gone, redo=self.redo)
+        plan = plan_run(engine, stored, self.files, self.inspecting, self.freshness, gone=gone, redo=self.redo)
         check_pruning(plan.events, max_prune)
         return plan
 
@@ -62,9 +62,9 @@ class Job:
         if len(gone) > max_prune:  # some may only have moved
             self.plan(engine, stored, gone, max_prune)
 
-    def foretell(self, engine: Engine, max_prune: int | None, started: float) -> PagesSummary:
+    def dry_run(self, engine: Engine, max_prune: int | None, started: float) -> PagesSummary:
         plan = self.plan(engine, *self.as_it_stands(), max_prune)
-        start_up, reader = time.monotonic() - started, None if self.standard.ocr == "never" else self.reader
+        start_up, reader = time.monotonic() - started, None if self.freshness.ocr == "never" else self.reader
         strata = sample_pages(engine, plan.to_read, self.documents, self.reading, reader, READ)
         return PagesSummary(
             files=len(self.files),
@@ -84,9 +84,9 @@ class Job:
             exports = Exports(table, folders, former | names, self.reporter.say)
             if folders:
                 exports.claim()
-            settings = list(map(absolute, self.inputs)), self.standard.ocr, self.reader.name, not self.standard.layout
+            settings = list(map(absolute, self.inputs)), self.freshness.ocr, self.reader.name, not self.freshness.layout
             since = table.begin_redo(settings) if self.redo else ""
-            update = Update(engine, table, self.inspecting, self.reading, self.reporter, self.standard, since)
+            update = Update(engine, table, self.inspecting, self.reading, self.reporter, self.freshness, since)
             update.run(self.files)
             if self.redo:
                 table.end_redo()
@@ -105,7 +105,7 @@ class Job:
         self, engine: Engine, read: int, pruned: int, events: list[Event], truth: pa.Table | None
     ) -> PagesSummary:
         scores = score(engine, truth) if truth else None
-        counts, errors, failing, outdated = totals(engine, self.standard)
+        counts, errors, failing, outdated = totals(engine, self.freshness)
         if outdated:
             self.reporter.say(
                 f"Pages that older code or a quicker run has read: {outdated:,}. --refresh reads them again."

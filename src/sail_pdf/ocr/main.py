@@ -6,7 +6,7 @@ import tempfile
 
 import pyarrow as pa
 
-from sail_pdf.core.command import (
+from sail_pdf.core.cli.command import (
     SAMPLES,
     add_document_arguments,
     add_engine_arguments,
@@ -16,7 +16,7 @@ from sail_pdf.core.command import (
     run_command,
     say_changes,
 )
-from sail_pdf.core.console import print_table, printable, say
+from sail_pdf.core.cli.console import print_table, printable, say
 from sail_pdf.reading.page import OCR_MODES
 
 from .api import write_pages

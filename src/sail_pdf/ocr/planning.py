@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sail_pdf.core.changes import Event, FileState, events_between
-from sail_pdf.core.engine import Engine
 from sail_pdf.core.inputs import InputFile
-from sail_pdf.core.workers import Row, Task
+from sail_pdf.core.isolation.workers import Row, Task
+from sail_pdf.core.spark.engine import Engine
 from sail_pdf.pages.stored import StoredPages
 
 from .contents import Inspected, by_content
-from .standard import Standard
+from .freshness import Freshness
 from .states import rows_in, states_of, vanished_twins
 from .update import inspect, unread_files
 
@@ -38,17 +38,17 @@ def plan_run(
     stored: StoredPages,
     files: list[InputFile],
     inspecting: Task,
-    standard: Standard,
+    freshness: Freshness,
     *,
     gone: set[str],
     redo: bool,
 ) -> Plan:
     rows, listed = rows_in(stored), {file.path for file in files}
     before = states_of(rows)
-    inspected = inspect(engine, files if redo else unread_files(engine, stored, files, standard), inspecting)
+    inspected = inspect(engine, files if redo else unread_files(engine, stored, files, freshness), inspecting)
     alike = rows.filter(pc.is_in(rows["sha256"], pa.array({file.sha256 for file in inspected}, pa.string())))
     done, failed, holders = defaultdict(set), defaultdict(set), defaultdict(list)
-    for row in standard.finished_pages(alike).select(["sha256", "page"]).to_pylist():
+    for row in freshness.finished_pages(alike).select(["sha256", "page"]).to_pylist():
         done[row["sha256"]].add(row["page"])
     for row in alike.filter(pc.field("status") == "error").select(["sha256", "page"]).to_pylist():
         failed[row["sha256"]].add(row["page"])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from sail_pdf.core.engine import Engine
 from sail_pdf.core.errors import Error
+from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import read_text
 from sail_pdf.layout.text import clean_text
 

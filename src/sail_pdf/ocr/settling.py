@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from sail_pdf.layout.roles.blocks import StoredPage
-from sail_pdf.layout.roles.document import with_roles
+from sail_pdf.pages.roles.blocks import StoredPage
+from sail_pdf.pages.roles.document import with_roles
 from sail_pdf.pages.schema import TABLE, stored_blocks
 from sail_pdf.pages.writer import PagesWriter
 

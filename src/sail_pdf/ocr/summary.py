@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sail_pdf.core.changes import Changes
-from sail_pdf.core.engine import Engine
+from sail_pdf.core.spark.engine import Engine
 
+from .freshness import Freshness
 from .scoring import Scores
-from .standard import Standard
 
 REPORTED_COLUMNS = ["path", "file", "page", "status", "source", "lines", "confidence", "error", "revision"]
 MOST_ERRORS = 1_000
@@ -41,13 +41,13 @@ class PagesSummary(Changes):
     pages_outdated: int = 0  # that --refresh would read again
 
 
-def totals(engine: Engine, standard: Standard) -> tuple[list[Count], list[PageError], int, int]:
+def totals(engine: Engine, freshness: Freshness) -> tuple[list[Count], list[PageError], int, int]:
     """The last are the numbers of files with an error, and of pages that are outdated."""
     counted: Counter[tuple[str, str | None]] = Counter()
     outdated = 0
     for status, source, revision, pages in engine.sql(COUNTS).collect():
         counted[status, source] += pages
-        outdated += pages * standard.is_outdated(status, source, revision)
+        outdated += pages * freshness.is_outdated(status, source, revision)
     counts = [Count(*kind, pages) for kind, pages in counted.items()]
     has_errors = any(count.status == "error" for count in counts)
     errors = [PageError(*row) for row in engine.sql(ERRORS).limit(MOST_ERRORS).collect()] if has_errors else []

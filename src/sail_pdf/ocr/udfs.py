@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from sail_pdf.core.engine import Engine
-from sail_pdf.core.runs import Run
-from sail_pdf.core.workers import Row, Task, isolated, merged
+from sail_pdf.core.isolation.runs import Run
+from sail_pdf.core.isolation.workers import Row, Task, isolated, merged
+from sail_pdf.core.spark.engine import Engine
 from sail_pdf.pages.schema import FILE, PAGE
 
 SPAN_PAGES = 8  # dealt to a worker together, so that few workers open a short file

@@ -8,18 +8,18 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sail_pdf.core.changes import Event, FileState, events_between
-from sail_pdf.core.engine import Engine
 from sail_pdf.core.errors import FileChanged, StorageFault
 from sail_pdf.core.inputs import InputFile, is_same_file, same_file_in_sql
+from sail_pdf.core.isolation.workers import Task
 from sail_pdf.core.progress import Reporter
-from sail_pdf.core.workers import Task
+from sail_pdf.core.spark.engine import Engine
 from sail_pdf.pages.schema import UNFINISHED
 from sail_pdf.pages.stored import StoredPages
 from sail_pdf.pages.writer import PagesWriter
 
 from .contents import Copies, Inspected, by_content, reuse_rows, rows_for
+from .freshness import JUDGED_COLUMNS, Freshness
 from .settling import with_documents_settled
-from .standard import JUDGED_COLUMNS, Standard
 from .states import COLUMNS, states_of, vanished_twins
 from .udfs import INSPECTED, READ, SPAN, deal, inspect_files, read_pages
 
@@ -46,7 +46,7 @@ def in_rounds(files: list[InputFile]) -> Iterator[list[InputFile]]:
             batch, size = [], 0
 
 
-def unread_files(engine: Engine, stored: StoredPages, files: list[InputFile], standard: Standard) -> list[InputFile]:
+def unread_files(engine: Engine, stored: StoredPages, files: list[InputFile], freshness: Freshness) -> list[InputFile]:
     """The files that a table does not have, whole, as they are now."""
     engine.view("files", engine.send_files(files))
     if not any(stored.row_counts.values()):
@@ -54,7 +54,9 @@ def unread_files(engine: Engine, stored: StoredPages, files: list[InputFile], st
     with stored.in_use():
         rows = stored.frame(engine, [name for name in STORED_COLUMNS if name in stored.schema.names])
         rows = engine.view("stored", rows if "revision" in rows.columns else rows.withColumn("revision", F.lit(1)))
-        engine.view("finished_kinds", engine.send(standard.finished(rows.select(*JUDGED_COLUMNS).distinct().toArrow())))
+        engine.view(
+            "finished_kinds", engine.send(freshness.finished(rows.select(*JUDGED_COLUMNS).distinct().toArrow()))
+        )
         paths = set(engine.sql(UNREAD_FILES).toArrow()["path"].to_pylist())
     return [file for file in files if file.path in paths]
 
@@ -81,7 +83,7 @@ class Update:
     inspecting: Task
     reading: Task
     reporter: Reporter
-    standard: Standard
+    freshness: Freshness
     since: str = ""  # under --redo, only parts from this name on count as read
     pages_read: int = 0
     pages_planned: int = 0
@@ -92,10 +94,10 @@ class Update:
 
     @property
     def reads_again(self) -> bool:
-        return bool(self.since) or self.standard.refresh
+        return bool(self.since) or self.freshness.refresh
 
     def run(self, files: list[InputFile]) -> None:
-        unread, seen = unread_files(self.engine, self.table.stored(self.since), files, self.standard), 0
+        unread, seen = unread_files(self.engine, self.table.stored(self.since), files, self.freshness), 0
         self.before = states_of(self.table.rows_of({file.path for file in unread}, COLUMNS))
         self.touched = {file.path for file in unread}
         self.table.mark_unfinished(bool(self.touched - self.before.keys()))
@@ -145,7 +147,7 @@ class Update:
 
     def plan(self, copies: Copies) -> dict[str, set[int]]:
         """The pages to read, by content. Files that stay shut get their error row."""
-        covered, missing, shut = reuse_rows(self.table, copies, self.since, self.standard), {}, []
+        covered, missing, shut = reuse_rows(self.table, copies, self.since, self.freshness), {}, []
         for content, files in copies.items():
             if self.reads_again and files[0].error and covered[content]:
                 for file in files:

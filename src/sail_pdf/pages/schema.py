@@ -8,7 +8,8 @@ import pyarrow as pa
 from sail_pdf.core.errors import Error
 from sail_pdf.core.parquet import widened
 from sail_pdf.core.storage import read_whole
-from sail_pdf.layout.roles.blocks import StoredBlock
+
+from .roles.blocks import StoredBlock
 
 FORMAT_VERSION = 2
 MARKER = "_pages.json"

@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 
-from sail_pdf.core.engine import Engine
 from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile, list_files
-from sail_pdf.core.limits import Limits
+from sail_pdf.core.isolation.limits import Limits
 from sail_pdf.core.parquet import THREADS, describe_part, read_part, verify_part, way_out_of_damage
+from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import absolute, filesystem, is_url
 
 from .schema import KEY, PENDING, read_marker, survivors

@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sail_pdf.documents.page import Page
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.documents.visibility import read_typed
 from sail_pdf.layout.graphics import NOTHING, Graphics
 from sail_pdf.layout.pairs import around, merged
 from sail_pdf.layout.scripts import BEYOND_OCR
-from sail_pdf.layout.words import Word, clear_of, corners_of, flat, letters_in, score_of
+from sail_pdf.layout.words import PlacedWord, clear_of, corners_of, flat, letters_in, score_of
 
 from .hidden import is_poor, lying_on, plain
+from .ocr_choice import Reader
 from .pictures import find_pictures, glance_at, shows_writing
-from .readers import Reader
 from .scanning import Scanned, read_places, scan_part
 from .typed.fields import with_values
 from .typed.lost import in_lost_fonts, with_bullets, with_signs_read, words_to_read
@@ -25,7 +25,7 @@ SURE_IN_PICTURE = 0.75  # beside typed text, where a picture is seldom all writi
 
 @dataclass
 class Content:
-    lines: list[list[Word]]
+    lines: list[list[PlacedWord]]
     is_vertical: bool
     scans: list[Scanned] = field(default_factory=list)  # their lines are among the others
     beneath_layers: list[Graphics] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Content:
     pictures: np.ndarray = field(default_factory=lambda: NOTHING)
 
 
-def gather(page: Page, reader: Reader | None, checks_layer: bool = True) -> Content:
+def gather(page: OpenPage, reader: Reader | None, checks_layer: bool = True) -> Content:
     """Without a reader, no OCR is done. A page without any text of its own is left to the caller."""
     shown, hidden, lettering = read_typed(page)
     is_lost = in_lost_fonts(shown, lettering)
@@ -45,7 +45,7 @@ def gather(page: Page, reader: Reader | None, checks_layer: bool = True) -> Cont
         lines = with_signs_read(typed, samples, read_places(page, [[word] for word in samples], reader))
     content = Content(with_values(lines, page.notes), typed.is_vertical, lacks_ocr=bool(samples) and not reader)
 
-    layer: list[list[Word]] = []
+    layer: list[list[PlacedWord]] = []
     if len(hidden):
         found = words_of(hidden[~in_lost_fonts(hidden, lettering)], page.drawing, lettering, are_hidden=True)
         layer = clear_of(found.lines, content.lines)
@@ -63,10 +63,12 @@ def gather(page: Page, reader: Reader | None, checks_layer: bool = True) -> Cont
 class Pictures:
     boxes: np.ndarray
     lost_glyphs: np.ndarray  # their boxes
-    layer: list[list[Word]]
+    layer: list[list[PlacedWord]]
 
 
-def add_pictures(content: Content, page: Page, pictures: Pictures, reader: Reader | None, checks_layer: bool) -> None:
+def add_pictures(
+    content: Content, page: OpenPage, pictures: Pictures, reader: Reader | None, checks_layer: bool
+) -> None:
     """The page's sound text is switched off meanwhile."""
     typed, layer, doubted = list(content.lines), pictures.layer, []
     unread = [around(pictures.lost_glyphs) + np.array([-4, -4, 4, 4])] if len(pictures.lost_glyphs) else []
@@ -98,14 +100,14 @@ def add_pictures(content: Content, page: Page, pictures: Pictures, reader: Reade
     content.lines += [line for scanned in content.scans for line in scanned.lines]
 
 
-def outlasts(layer: list[list[Word]], scans: list[Scanned]) -> bool:
+def outlasts(layer: list[list[PlacedWord]], scans: list[Scanned]) -> bool:
     """Whether a doubted layer is still better than what OCR has made of the page."""
     text, read = plain(flat(layer)), [line for scanned in scans for line in scanned.lines]
     is_foreign = len(BEYOND_OCR.findall(text)) > 0.2 * len(text)
     return is_foreign or letters_in(read) < 0.6 * len(text) or (score_of(flat(read)) or 0) < SURE_IN_PICTURE
 
 
-def beside(scanned: Scanned, exact: list[list[Word]]) -> Scanned:
+def beside(scanned: Scanned, exact: list[list[PlacedWord]]) -> Scanned:
     """What OCR adds to the words that are known."""
     lines = clear_of(list(filter(None, scanned.lines)), exact)
     if letters_in(lines) < letters_in(exact):

@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from sail_pdf.documents.page import Page
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.layout.scripts import BEYOND_OCR
-from sail_pdf.layout.words import Word, corners_of, flat, score_of
+from sail_pdf.layout.words import PlacedWord, corners_of, flat, score_of
 
+from .ocr_choice import Reader
 from .pictures import Glance
-from .readers import Reader
 from .scanning import read_places
 
 LINES_CHECKED, WORDS_CHECKED = 5, 12
@@ -19,7 +19,7 @@ SURE = 0.9  # a line that the reader doubts proves nothing against the layer
 MOST_WRONG, FEWEST_WRONG = 0.03, 3  # of the letters checked
 
 
-def lying_on(glance: Glance, lines: list[list[Word]]) -> list[list[Word]]:
+def lying_on(glance: Glance, lines: list[list[PlacedWord]]) -> list[list[PlacedWord]]:
     """The lines that have ink of this picture beneath them. Hidden text on bare paper is not what the page shows."""
     from .marks import has_ink  # OpenCV is slow to import
 
@@ -27,7 +27,7 @@ def lying_on(glance: Glance, lines: list[list[Word]]) -> list[list[Word]]:
     return [line for line in lines if 2 * sum([next(is_inked) for _ in line]) >= len(line)]
 
 
-def plain(words: list[Word]) -> str:
+def plain(words: list[PlacedWord]) -> str:
     """Readers disagree on spaces and punctuation without being wrong."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", "".join(word.text for word in words))).casefold()
 
@@ -42,7 +42,7 @@ def wrong_letters(layer: str, read: str) -> int:
     )
 
 
-def is_poor(page: Page, lines: list[list[Word]], reader: Reader) -> bool:
+def is_poor(page: OpenPage, lines: list[list[PlacedWord]], reader: Reader) -> bool:
     """Read a few long lines from all over the page, and compare. A script that OCR does not know is trusted."""
     text = plain(flat(lines))
     if len(BEYOND_OCR.findall(text)) > 0.2 * len(text):

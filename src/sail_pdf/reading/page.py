@@ -9,19 +9,19 @@ import numpy as np
 
 from sail_pdf.core.errors import Error
 from sail_pdf.documents.opening import Row, failure_of, open_inspected
-from sail_pdf.documents.page import Page
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.documents.paths import read_graphics
+from sail_pdf.layout.arrange import arrange, main_direction
 from sail_pdf.layout.boxes import Box, merge
 from sail_pdf.layout.graphics import Graphics
-from sail_pdf.layout.page import arrange, main_direction
 from sail_pdf.layout.paragraphs import into_blocks
 from sail_pdf.layout.text import clean_text
-from sail_pdf.layout.words import Block, Line, Word, flat, letters_in, score_of, upright_boxes
+from sail_pdf.layout.words import Line, PlacedWord, Region, flat, letters_in, score_of, upright_boxes
 
 from .content import Content, gather
 from .noise import is_noise
+from .ocr_choice import Reader, check_worker
 from .pictures import is_plain_white, shows_any_writing
-from .readers import Reader, check_worker
 from .rows import LAYER_UNCHECKED, STORED_TEXT, PageReading, reading_of
 from .scanning import Scanned, scan_page
 
@@ -44,7 +44,7 @@ def read_listed_page(listed: Row, *, ocr: str, reader: Reader, passwords: Sequen
     return row | {"read_at": datetime.now(UTC)}
 
 
-def read_page(page: Page, ocr: str, reader: Reader, checks_layer: bool = True) -> PageReading:
+def read_page(page: OpenPage, ocr: str, reader: Reader, checks_layer: bool = True) -> PageReading:
     if stand_in := page.stand_in_for():
         raise Error(stand_in)
     if ocr != "always":
@@ -58,7 +58,7 @@ def read_page(page: Page, ocr: str, reader: Reader, checks_layer: bool = True) -
     return read_scan(page, scan_page(page, reader), reader)
 
 
-def read_stored(page: Page, ocr: str, reader: Reader) -> PageReading:
+def read_stored(page: OpenPage, ocr: str, reader: Reader) -> PageReading:
     """The text as it is stored, if that is sound and no mere stamp on a scan."""
     layer = "" if ocr == "always" or page.stand_in_for() else page.text_layer()
     if not (text := clean_text(layer)) or is_noise(layer):
@@ -72,17 +72,17 @@ def read_stored(page: Page, ocr: str, reader: Reader) -> PageReading:
     return PageReading("ok", page.width, page.height, "text", lines, text=text, rotation=0, revision=STORED_TEXT)
 
 
-def confidence_of(blocks: list[Block], highest: float) -> float | None:
+def confidence_of(blocks: list[Region], highest: float) -> float | None:
     scores = [score for block in blocks for line in block.lines if (score := score_of(line.words)) is not None]
     return fmean(min(score, highest) for score in scores) if scores else None
 
 
-def room_in(lines: list[list[Word]]) -> float:
+def room_in(lines: list[list[PlacedWord]]) -> float:
     """For about how many letters these lines have room."""
     return sum(2 * word.length / word.height for word in flat(lines))
 
 
-def graphics_of(page: Page, content: Content) -> Graphics:
+def graphics_of(page: OpenPage, content: Content) -> Graphics:
     """A picture that fills most of the page is its ground."""
     is_small = (content.pictures[:, 2:] - content.pictures[:, :2]).prod(axis=1) < 0.5 * page.width * page.height
     found = [
@@ -93,7 +93,7 @@ def graphics_of(page: Page, content: Content) -> Graphics:
     return Graphics(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def judged(page: Page, content: Content, reader: Reader) -> PageReading:
+def judged(page: OpenPage, content: Content, reader: Reader) -> PageReading:
     """A page that has text of its own."""
     letters, main = letters_in(content.lines), max(content.scans, key=lambda own: letters_in(own.lines), default=None)
     direction, is_vertical = main_direction(content.lines), content.is_vertical
@@ -122,7 +122,7 @@ def unreadable(reading: PageReading) -> PageReading:
     return replace(reading, status="unreadable", error=OTHER_SCRIPT)
 
 
-def read_scan(page: Page, scanned: Scanned, reader: Reader) -> PageReading:
+def read_scan(page: OpenPage, scanned: Scanned, reader: Reader) -> PageReading:
     """A page of which OCR has read all."""
     if scanned.as_given is None:
         blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical, scanned.graphics)

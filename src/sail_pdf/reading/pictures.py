@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sail_pdf.documents.drawing import IMAGE, PATH, RECTANGLE_POINTS
-from sail_pdf.documents.page import Page
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.pairs import around, merged
-from sail_pdf.layout.words import Word, corners_of, flat
+from sail_pdf.layout.words import PlacedWord, corners_of, flat
 
 GLANCE_PIXELS = 2e6  # enough to count letters on A4
 FEWEST_LETTERS = 5  # fewer marks in a row are dirt
@@ -32,16 +32,16 @@ class Glance(NamedTuple):
     def in_pixels(self, boxes: np.ndarray) -> np.ndarray:
         return (boxes * self.scale - np.tile(np.floor(self.box[:2] * self.scale), 2)).round().astype(int)
 
-    def graphics(self, lines: list[list[Word]]) -> Graphics:
+    def graphics(self, lines: list[list[PlacedWord]]) -> Graphics:
         """What a scan shows besides these words."""
-        from sail_pdf.reader.graphics import find_graphics  # OpenCV is slow to import
+        from sail_pdf.recognition.graphics import find_graphics  # OpenCV is slow to import
 
         em = float(np.median([word.height for word in flat(lines)])) * self.scale
         found = find_graphics(self.grey, self.in_pixels(corners_of(flat(lines))), em)
         return found.moved(self.box[:2], 1 / self.scale)
 
 
-def outlines(page: Page) -> np.ndarray:
+def outlines(page: OpenPage) -> np.ndarray:
     """The box around the paths that may be letters, if there are enough of them."""
     objects = page.drawing.objects
     is_small = (objects["box"][:, 2:] - objects["box"][:, :2]).min(axis=1) < LARGEST_OUTLINE
@@ -54,7 +54,7 @@ def outlines(page: Page) -> np.ndarray:
     return np.zeros((0, 4))
 
 
-def find_pictures(page: Page) -> np.ndarray:
+def find_pictures(page: OpenPage) -> np.ndarray:
     stamps = np.array([note.box for note in page.notes if note.is_stamp]).reshape(-1, 4)
     boxes = np.concatenate([page.drawing.painted_boxes(page.drawing.of_kind(IMAGE)), outlines(page), stamps])
     boxes = boxes.clip(0, [page.width, page.height] * 2)
@@ -64,7 +64,7 @@ def find_pictures(page: Page) -> np.ndarray:
     return boxes if len(boxes) <= MOST_PARTS else around(boxes)[None]
 
 
-def glance_at(page: Page, box: np.ndarray) -> Glance:
+def glance_at(page: OpenPage, box: np.ndarray) -> Glance:
     from .marks import in_grey  # OpenCV is slow to import
 
     scale = min(max(page.scale(GLANCE_PIXELS), 2), math.sqrt(GLANCE_PIXELS / np.prod(box[2:] - box[:2])))
@@ -72,7 +72,7 @@ def glance_at(page: Page, box: np.ndarray) -> Glance:
     return Glance(box, scale, in_grey(page.render_part(box, scale)))
 
 
-def shows_writing(page: Page, glance: Glance, known: np.ndarray, typed_letters: int, least: float = 0) -> bool:
+def shows_writing(page: OpenPage, glance: Glance, known: np.ndarray, typed_letters: int, least: float = 0) -> bool:
     """Whether a picture shows writing outside the boxes of the words that are known already.
 
     Beneath a mere stamp lies a scan, which is read if there is any doubt. Elsewhere it must show lines of letters.
@@ -87,11 +87,11 @@ def shows_writing(page: Page, glance: Glance, known: np.ndarray, typed_letters: 
     return count_letters_in_lines(glance.grey, ignored) >= max(FEWEST_IN_PICTURE, least)
 
 
-def is_plain_white(page: Page) -> bool:
+def is_plain_white(page: OpenPage) -> bool:
     return page.room_for_letters() < FEWEST_LETTERS and np.ptp(page.render(GLANCE_PIXELS / 4)) == 0
 
 
-def shows_any_writing(page: Page) -> bool:
+def shows_any_writing(page: OpenPage) -> bool:
     """Smeared or large writing shows only from a distance."""
     from .marks import count_letters, in_grey  # OpenCV is slow to import
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sail_pdf.documents.page import Page
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.layout import words as laid_out
 from sail_pdf.layout.pairs import around, overlapping
-from sail_pdf.layout.roles.blocks import MARKED, SCANNED, STYLES, StoredBlock, StoredPage
-from sail_pdf.layout.roles.document import with_roles
 from sail_pdf.layout.text import clean_text
 from sail_pdf.layout.wording import title_key
+from sail_pdf.pages.roles.blocks import MARKED, SCANNED, STYLES, StoredBlock, StoredPage
+from sail_pdf.pages.roles.document import with_roles
 
 # Values of `revision`. The last two go up when pages are read better, so that --refresh finds the older rows.
 STORED_TEXT, LAYER_UNCHECKED, REVISION = 1, 2, 3
@@ -63,7 +63,7 @@ def revision_wanted(ocr: str, layout: bool) -> int:
     return STORED_TEXT if not layout else LAYER_UNCHECKED if ocr == "never" else REVISION
 
 
-def text_of(block: laid_out.Block) -> str:
+def text_of(block: laid_out.Region) -> str:
     """Code keeps its indents."""
     if block.style & laid_out.MONO and all(line.words for line in block.lines):
         left, letter = min(line.box.left for line in block.lines), 0.6 * (block.size or 1)
@@ -73,14 +73,14 @@ def text_of(block: laid_out.Block) -> str:
     return joined_text([block])
 
 
-def joined_text(blocks: list[laid_out.Block]) -> str:
+def joined_text(blocks: list[laid_out.Region]) -> str:
     """A word is rejoined across paragraphs, which a column's end may part, but not across the rows of a table."""
     runs = groupby(blocks, lambda block: block.kind == "table")
     texts = ((is_table, "\n".join(line.text for block in run for line in block.lines)) for is_table, run in runs)
     return "\n".join(text if is_table else clean_text(text) for is_table, text in texts)
 
 
-def style_of(block: laid_out.Block, is_marked: bool) -> str | None:
+def style_of(block: laid_out.Region, is_marked: bool) -> str | None:
     words = [word for line in block.lines for word in line.words]
     names = [name for name, flag in STYLES.items() if block.style & flag]
     names += [SCANNED] if words and words[0].score is not None and words[-1].score is not None else []
@@ -95,7 +95,7 @@ def is_within(words: np.ndarray, boxes: np.ndarray) -> bool:
     return len(np.unique(overlapping(np.tile((words[:, :2] + words[:, 2:]) / 2, 2), boxes)[0])) > 0.7 * len(words)
 
 
-def reading_of(blocks: list[laid_out.Block], page: Page, rotation: int) -> PageReading:
+def reading_of(blocks: list[laid_out.Region], page: OpenPage, rotation: int) -> PageReading:
     """The blocks' roles are those that the page alone suggests."""
     width, height, titles = page.width, page.height, {title_key(own.title) for own in page.bookmarks()} - {""}
     tagged = page.tagged_headings()

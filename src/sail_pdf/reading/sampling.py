@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from sail_pdf.documents.opening import Row, failures_as_rows, open_inspected
 
-from .readers import TUNED, Reader, load_reader
+from .ocr_choice import TUNED, Reader, load_reader
 
 ROOM_IN_LOGO = 100  # letters
 
@@ -24,7 +24,7 @@ def timed(listed: Row, *, read: Callable[[Row], Row], reader: Reader | None) -> 
     if reader and listed["kind"] != "typed":
         load_reader(reader)
         if reader.module == TUNED.module:
-            from sail_pdf.reader.models import shared_models  # slow to import
+            from sail_pdf.recognition.models import shared_models  # slow to import
 
             shared_models()
     loaded = time.perf_counter()

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sail_pdf.core.child import clock
 from sail_pdf.core.errors import Error
-from sail_pdf.core.limits import DOCUMENT, OCR
-from sail_pdf.documents.page import Page
+from sail_pdf.core.isolation.child import clock
+from sail_pdf.core.isolation.limits import DOCUMENT, OCR
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.layout.graphics import Graphics
-from sail_pdf.layout.words import Word, flat
+from sail_pdf.layout.words import PlacedWord, flat
 
-from .readers import TUNED, Reader, Render, load_reader
+from .ocr_choice import TUNED, Reader, Render, load_reader
 
 MIN_SCORE = 0.5  # lines that score less are mostly noise
 FINEST_SCALE = 6  # pixels to a point, for a part of a page
@@ -20,8 +20,8 @@ CROP_HEIGHT = 36  # pixels
 
 
 class Scanned(NamedTuple):
-    lines: list[list[Word]]
-    illegible: list[list[Word]]
+    lines: list[list[PlacedWord]]
+    illegible: list[list[PlacedWord]]
     direction: float
     is_vertical: bool
     rotation: int
@@ -45,12 +45,12 @@ def scan(render: Render, box: np.ndarray, reader: Reader) -> Scanned:
 
 
 def scan_tuned(render: Render, box: np.ndarray, languages: str) -> Scanned:
-    from sail_pdf.reader.page import find_words  # OpenCV and the models are slow to import
+    from sail_pdf.recognition.page import find_words  # OpenCV and the models are slow to import
 
     found = find_words(render, languages)
     (left, top), (across, down) = box[:2].tolist(), ((box[2:] - box[:2]) / found.picture.grey.shape[::-1]).tolist()
 
-    def moved(word: Word) -> Word:
+    def moved(word: PlacedWord) -> PlacedWord:
         x, y = left + word.x * across, top + word.y * down
         return word._replace(x=x, y=y, length=word.length * across, height=word.height * down)
 
@@ -75,13 +75,13 @@ def in_points(found: list[Any], rotation: Any, box: np.ndarray) -> Scanned:
         raise Error(f"the reader gave the turn {rotation!r}, not 0, 90, 180 or 270")
     (left, top), (across, down) = box[:2].tolist(), (box[2:] - box[:2]).tolist()
 
-    def moved(word: Any) -> Word:
+    def moved(word: Any) -> PlacedWord:
         x, y, width, height = (float(word[name]) for name in ("x", "y", "width", "height"))
         x, y, width, height = left + x * across, top + y * down, width * across, height * down
         text, angle, score = word["text"].encode().decode(), float(word["angle"]), float(word["score"])
         sides = (height, width) if 45 < angle % 180 < 135 else (width, height)
         corners = x, y, x + width, y + height
-        return Word(text, x + width / 2, y + height / 2, sides[0], max(sides[1], 0.01), angle, score, 0, corners)
+        return PlacedWord(text, x + width / 2, y + height / 2, sides[0], max(sides[1], 0.01), angle, score, 0, corners)
 
     kept = [line for line in found if line["score"] >= MIN_SCORE and line["text"].strip()]
     lines = [list(map(moved, line["words"])) for line in kept]
@@ -90,11 +90,11 @@ def in_points(found: list[Any], rotation: Any, box: np.ndarray) -> Scanned:
     return Scanned(lines, illegible, -float(rotation), False, int(rotation), as_given=given)
 
 
-def scan_page(page: Page, reader: Reader) -> Scanned:
+def scan_page(page: OpenPage, reader: Reader) -> Scanned:
     return scan(page.render, np.array([0, 0, page.width, page.height]), reader)
 
 
-def scan_part(page: Page, box: np.ndarray, reader: Reader) -> Scanned:
+def scan_part(page: OpenPage, box: np.ndarray, reader: Reader) -> Scanned:
     area = np.prod(box[2:] - box[:2])
     if area > 0.7 * page.width * page.height:
         return scan_page(page, reader)
@@ -102,7 +102,7 @@ def scan_part(page: Page, box: np.ndarray, reader: Reader) -> Scanned:
     return scan(lambda pixels: page.render_part(box, min(FINEST_SCALE, math.sqrt(pixels / area))), box, reader)
 
 
-def cut_out(page: Page, words: list[Word]) -> np.ndarray:
+def cut_out(page: OpenPage, words: list[PlacedWord]) -> np.ndarray:
     """A picture of some words of one line, turned upright."""
     import cv2  # slow to import
 
@@ -111,7 +111,7 @@ def cut_out(page: Page, words: list[Word]) -> np.ndarray:
     ahead = np.array([math.cos(math.radians(first.angle)), math.sin(math.radians(first.angle))])
     centre = (np.array(first[1:3]) + last[1:3] + ahead * (last.length - first.length) / 2) / 2
     length -= abs(last.length - first.length) / 2
-    box = np.array(Word("", centre[0], centre[1], length, 1.3 * size, first.angle).corners())
+    box = np.array(PlacedWord("", centre[0], centre[1], length, 1.3 * size, first.angle).corners())
     scale = min(CROP_HEIGHT / 1.3 / size, 3_000 / length)
     shape = max(1, round(length * scale)), max(1, round(1.3 * size * scale))
     middle = centre * scale - np.floor(box[:2] * scale)
@@ -120,7 +120,7 @@ def cut_out(page: Page, words: list[Word]) -> np.ndarray:
     return cv2.warpAffine(page.render_part(box, scale), turn, shape, borderMode=cv2.BORDER_REPLICATE)
 
 
-def read_places(page: Page, places: list[list[Word]], reader: Reader) -> list[list[Word]]:
+def read_places(page: OpenPage, places: list[list[PlacedWord]], reader: Reader) -> list[list[PlacedWord]]:
     """What is read where each of some lines lies. They are stacked into one small picture, which is read once."""
     crops = [cut_out(page, words) for words in places]
     step, width = 2 * CROP_HEIGHT, max(crop.shape[1] for crop in crops) + 2 * CROP_HEIGHT

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from pyspark.sql import SparkSession
 
-from sail_pdf.core.engine import open_engine
 from sail_pdf.core.errors import Error, UsageError, plain_errors
-from sail_pdf.core.limits import PAGE_SECONDS
+from sail_pdf.core.isolation.limits import PAGE_SECONDS
+from sail_pdf.core.isolation.workers import task_of
 from sail_pdf.core.options import Location, check_number, document_options, engine_options
 from sail_pdf.core.progress import ProgressCallback, Reporter
+from sail_pdf.core.spark.engine import open_engine
 from sail_pdf.core.storage import absolute, is_within, write_whole
-from sail_pdf.core.workers import task_of
 from sail_pdf.pages.schema import read_marker
 from sail_pdf.pages.stored import StoredPages
 

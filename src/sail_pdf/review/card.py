@@ -12,9 +12,9 @@ from PIL import Image
 from sail_pdf.core.inputs import InputFile
 from sail_pdf.documents.opening import Row, failure_of
 from sail_pdf.export.markdown import html_table
-from sail_pdf.layout.roles.blocks import StoredBlock
 from sail_pdf.layout.text import count_letters, unspaced
-from sail_pdf.layout.words import Cell
+from sail_pdf.layout.words import GridCell as Cell
+from sail_pdf.pages.roles.blocks import StoredBlock
 from sail_pdf.reading.rows import Word
 from sail_pdf.viewer.picture import page_as_read, picture_url, upright_box, upright_picture
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from sail_pdf.core.engine import Engine
+from sail_pdf.core.isolation.runs import Run
+from sail_pdf.core.isolation.workers import Row, Task, isolated_once
 from sail_pdf.core.progress import Reporter
-from sail_pdf.core.runs import Run
+from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import shared_folder
-from sail_pdf.core.workers import Row, Task, isolated_once
 from sail_pdf.pages.stored import StoredPages
 
 SUMMED_COLUMNS = ["path", "page", "status", "source", "confidence", "error"]

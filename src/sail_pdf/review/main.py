@@ -4,8 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from sail_pdf.core.command import add_document_arguments, add_engine_arguments, run_command, with_display
-from sail_pdf.core.console import printable
+from sail_pdf.core.cli.command import add_document_arguments, add_engine_arguments, run_command, with_display
+from sail_pdf.core.cli.console import printable
 from sail_pdf.core.storage import absolute
 
 from .api import PAGES_SHOWN, write_review

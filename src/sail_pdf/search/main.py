@@ -13,7 +13,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from sail_pdf.core.command import (
+import sail_pdf
+from sail_pdf.core.cli.command import (
     add_document_arguments,
     add_engine_arguments,
     add_reading_arguments,
@@ -22,19 +23,19 @@ from sail_pdf.core.command import (
     run_command,
     say_changes,
 )
-from sail_pdf.core.console import printable, say
+from sail_pdf.core.cli.console import printable, say
 from sail_pdf.core.errors import Error, UsageError
 from sail_pdf.core.parquet import read_part
 from sail_pdf.core.storage import absolute, read_text
 
-from .api import write_index
+from .build.api import write_index
+from .build.summary import IndexSummary
 from .demo import DEMO_QUESTION, write_documents
-from .hits import Hits
-from .index import Index
-from .printing import as_csv, as_json, place_of, shown_text
-from .querying import Flags, SearchIndex, check_questions, search_of
-from .ranking import SCORES
-from .summary import IndexSummary
+from .query.hits import Hits
+from .query.printing import as_csv, as_json, place_of, shown_text
+from .query.querying import Flags, SearchIndex, check_questions, search_of
+from .query.ranking import SCORES
+from .store.index import Index
 
 __all__ = ["main"]
 
@@ -128,10 +129,8 @@ def print_csv(text: str) -> None:
 
 
 def serve_command(options: argparse.Namespace) -> None:
-    from sail_pdf.serve.api import serving  # it brings the OCR job along
-
     opens_browser = not vars(options).pop("no_browser")
-    with serving(**vars(options), say=say) as url:
+    with sail_pdf.serving(**vars(options), say=say) as url:
         print(url, flush=True)
         say("Ctrl-C stops the server.")
         if opens_browser:

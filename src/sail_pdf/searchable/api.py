@@ -13,15 +13,15 @@ from typing import NamedTuple
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 
-from sail_pdf.core.engine import Engine, open_engine
 from sail_pdf.core.errors import Error, plain_errors
 from sail_pdf.core.inputs import PICTURES, Say, list_files
-from sail_pdf.core.limits import PAGE_SECONDS
+from sail_pdf.core.isolation.limits import PAGE_SECONDS
+from sail_pdf.core.isolation.runs import Run
+from sail_pdf.core.isolation.workers import Row, Task, isolated_once, task_of
 from sail_pdf.core.options import Location, document_options, engine_options
 from sail_pdf.core.progress import ProgressCallback, Reporter
-from sail_pdf.core.runs import Run
+from sail_pdf.core.spark.engine import Engine, open_engine
 from sail_pdf.core.storage import absolute, delete, filesystem, is_within, shared_folder
-from sail_pdf.core.workers import Row, Task, isolated_once, task_of
 from sail_pdf.pages.stored import StoredPages, rounds_of
 
 from .copying import stamp_of, write_copy

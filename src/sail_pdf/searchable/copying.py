@@ -11,10 +11,10 @@ from typing import NamedTuple
 import pikepdf
 import pyarrow as pa
 
-from sail_pdf.core.child import allow, clock
 from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile
-from sail_pdf.core.limits import STORAGE
+from sail_pdf.core.isolation.child import allow, clock
+from sail_pdf.core.isolation.limits import STORAGE
 from sail_pdf.core.storage import exists, filesystem, permissions_of, read_whole, retried, write_whole
 from sail_pdf.documents.opening import Row, failures_as_rows
 from sail_pdf.documents.passwords import keys_to_try, still_locked

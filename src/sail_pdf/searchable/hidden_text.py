@@ -9,8 +9,8 @@ import pikepdf
 import pyarrow as pa
 from pikepdf import Matrix, Rectangle
 
-from sail_pdf.core.child import allow
-from sail_pdf.documents.page import Page
+from sail_pdf.core.isolation.child import allow
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.documents.pdf import Pdf
 from sail_pdf.reading.rows import Word
 
@@ -22,7 +22,7 @@ from .old_layer import Graphics, without_hidden_text
 GRID = 10_000  # steps along a page's longer side: positions are short, and as exact on a stamp as on a poster
 
 
-def remove_old_layer(pdf: pikepdf.Pdf, page: pikepdf.Page) -> None:
+def remove_old_layer(pdf: pikepdf.Pdf, page: pikepdf.OpenPage) -> None:
     page.Resources = own_copy(pdf, page.obj.get("/Resources", {}))
     sheet = Matrix().transform(Rectangle(*map(float, page.mediabox)))  # whichever two corners it names
     cleaned = without_hidden_text(pdf, page, page.Resources, Graphics(), sheet)
@@ -30,7 +30,7 @@ def remove_old_layer(pdf: pikepdf.Pdf, page: pikepdf.Page) -> None:
         page.Contents = deflated(pdf, cleaned)
 
 
-def missing_words(words: list[Word], shown: Page, view: Matrix) -> Iterator[Word]:
+def missing_words(words: list[Word], shown: OpenPage, view: Matrix) -> Iterator[Word]:
     """Real text, written again, would be found twice. OCR may have read some too, such as a stamp on a scan.
 
     A word without a score is typed. It is missing only if it was in the hidden layer that has just been removed.

@@ -5,8 +5,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from sail_pdf.core.command import add_document_arguments, add_engine_arguments, run_command, with_display
-from sail_pdf.core.console import printable
+from sail_pdf.core.cli.command import add_document_arguments, add_engine_arguments, run_command, with_display
+from sail_pdf.core.cli.console import printable
 from sail_pdf.core.storage import absolute, read_whole
 from sail_pdf.documents.pdf import Pdf
 

@@ -7,14 +7,14 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from sail_pdf.core.errors import Error, UsageError, plain_errors
 from sail_pdf.core.inputs import Say, list_pdfs
+from sail_pdf.core.isolation.runs import run_named
 from sail_pdf.core.options import Location, Locations, as_list, check_number, document_options, engine_options
-from sail_pdf.core.runs import run_named
-from sail_pdf.core.sessions import session
+from sail_pdf.core.spark.sessions import session
 from sail_pdf.core.storage import absolute
+from sail_pdf.search.build.sources import is_pages_table
 from sail_pdf.search.demo import write_documents
-from sail_pdf.search.index import Index
-from sail_pdf.search.querying import SearchIndex
-from sail_pdf.search.sources import is_pages_table
+from sail_pdf.search.query.querying import SearchIndex
+from sail_pdf.search.store.index import Index
 
 from .address import HOST, listen, private_folder
 from .catalogue import Catalogues

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from sail_pdf.core.parquet import describe_part, read_part, widened
 from sail_pdf.core.storage import shared_folder
-from sail_pdf.search.index import Index, NoManifest
-from sail_pdf.search.passages import stitched
-from sail_pdf.search.schema import PAGE
+from sail_pdf.search.query.passages import stitched
+from sail_pdf.search.store.index import Index, NoManifest
+from sail_pdf.search.store.schema import PAGE
 
 LISTED = pa.schema(own for own in PAGE if own.name not in ("text", "asides", "digest"))
 MOST_FOLDERS = 500

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile
+from sail_pdf.core.isolation.runs import Run
+from sail_pdf.core.isolation.workers import Row, isolated_once, task_of
 from sail_pdf.core.options import DocumentOptions
-from sail_pdf.core.runs import Run
 from sail_pdf.core.storage import filesystem
-from sail_pdf.core.workers import Row, isolated_once, task_of
 from sail_pdf.documents.source import look_at
-from sail_pdf.layout.words import Cell
+from sail_pdf.layout.words import GridCell as Cell
 from sail_pdf.pages.schema import stored_blocks
 from sail_pdf.pages.stored import StoredPages, list_parts
 

@@ -16,10 +16,10 @@ from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sail_pdf.core.errors import Error, plain_errors
-from sail_pdf.core.workers import Row
+from sail_pdf.core.isolation.workers import Row
 from sail_pdf.export.tables import as_csv
-from sail_pdf.search.printing import as_plain
-from sail_pdf.search.querying import SearchIndex
+from sail_pdf.search.query.printing import as_plain
+from sail_pdf.search.query.querying import SearchIndex
 from sail_pdf.viewer.assets import with_viewer
 from sail_pdf.viewer.picture import WHOLE, upright_box
 

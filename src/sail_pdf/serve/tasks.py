@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from sail_pdf.core.inputs import InputFile
 from sail_pdf.documents.opening import Row, failures_as_rows
+from sail_pdf.reading.ocr_choice import TUNED
 from sail_pdf.reading.page import read_page
-from sail_pdf.reading.readers import TUNED
 from sail_pdf.viewer.picture import page_as_read, upright_picture
 
 

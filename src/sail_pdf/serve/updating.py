@@ -9,7 +9,7 @@ from sail_pdf.core.inputs import Say
 from sail_pdf.core.progress import Progress
 from sail_pdf.ocr.api import write_pages
 from sail_pdf.pages.stored import list_parts
-from sail_pdf.search.api import write_index
+from sail_pdf.search.build.api import write_index
 
 LOOK_SECONDS = 2
 

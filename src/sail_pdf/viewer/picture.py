@@ -12,7 +12,7 @@ from PIL import Image
 from sail_pdf.core.errors import Error, FileChanged, StorageFault
 from sail_pdf.core.inputs import InputFile
 from sail_pdf.documents.opening import kept_open
-from sail_pdf.documents.page import Page
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.documents.source import open_source, open_stored
 
 Shares = tuple[float, float, float, float]  # left, top, width and height, in parts of a page
@@ -36,7 +36,7 @@ def upright_box(box: Sequence[float], size: tuple[float, float], rotation: int) 
     return turned((box[0] / size[0], box[1] / size[1], box[2] / size[0], box[3] / size[1]), rotation)
 
 
-def upright_picture(page: Page, rotation: int, pixels: float, part: Shares = WHOLE) -> Image.Image:
+def upright_picture(page: OpenPage, rotation: int, pixels: float, part: Shares = WHOLE) -> Image.Image:
     """`part` is of the upright page."""
     if part == WHOLE:
         return Image.fromarray(np.rot90(page.render(pixels), -rotation // 90))
@@ -65,7 +65,7 @@ def is_locked(path: str) -> bool:
 
 
 @contextmanager
-def page_as_read(file: InputFile, sha256: str, number: int, passwords: Sequence[str]) -> Iterator[Page]:
+def page_as_read(file: InputFile, sha256: str, number: int, passwords: Sequence[str]) -> Iterator[OpenPage]:
     """In a child process. A failure becomes an `Error` in words that suit someone who only wants to see the page."""
     try:
         source = open_stored(file, sha256)

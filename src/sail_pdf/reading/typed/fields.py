@@ -6,22 +6,22 @@ import textwrap
 import numpy as np
 
 from sail_pdf.documents.forms import Note
+from sail_pdf.layout.arrange import main_direction, runs_along
 from sail_pdf.layout.direction import reading_order, runs_leftwards
-from sail_pdf.layout.page import main_direction, runs_along
 from sail_pdf.layout.text import clean_text
-from sail_pdf.layout.words import Word, corners_of, flat, upright_boxes
+from sail_pdf.layout.words import PlacedWord, corners_of, flat, upright_boxes
 
 USUAL_SIZE = 10  # points
 LETTER_WIDTH = 0.5  # ems. A file stores no place for a value's letters
 EMPTY_BOXES = "☐□❏❑○◯[]()"
 
 
-def lines_of(note: Note, direction: float) -> list[list[Word]]:
+def lines_of(note: Note, direction: float) -> list[list[PlacedWord]]:
     (x, y), (width, height) = ((note.box[:2] + note.box[2:]) / 2).tolist(), (note.box[2:] - note.box[:2]).tolist()
     width, height = (height, width) if direction % 180 else (width, height)
     size = max(0.5, min(note.size if note.size > 0 else USUAL_SIZE, height))
     if note.is_tick_box:
-        return [[Word(note.values[0], x, y, width, size, direction)]]
+        return [[PlacedWord(note.values[0], x, y, width, size, direction)]]
     texts = [line for value in note.values for line in clean_text(value).split("\n") if line.strip()]
     if height > 2.4 * size:
         room = max(10, int(width / size / LETTER_WIDTH))
@@ -38,12 +38,12 @@ def lines_of(note: Note, direction: float) -> list[list[Word]]:
         for word in (words[index] for index in reading_order(words, runs_leftwards(words))):
             middle, along = along + letter * len(word) / 2, along + letter * (len(word) + 1)
             centre = x + middle * cos - across * sin, y + middle * sin + across * cos
-            line.append(Word(word, *centre, letter * len(word), min(size, step), direction))
+            line.append(PlacedWord(word, *centre, letter * len(word), min(size, step), direction))
         lines.append(line)
     return lines
 
 
-def without_blank(word: Word, note: Note) -> Word:
+def without_blank(word: PlacedWord, note: Note) -> PlacedWord:
     """What is left of a word beneath a field that is filled in: not the line to write on, nor the box to tick."""
     blank = EMPTY_BOXES + "_" if note.is_tick_box else "_…." if word.text.count(".") > 3 else "_…"
     ahead, behind = len(word.text) - len(word.text.lstrip(blank)), len(word.text) - len(word.text.rstrip(blank))
@@ -55,12 +55,12 @@ def without_blank(word: Word, note: Note) -> Word:
     return word._replace(text=text, x=x, y=y, length=letter * len(text)) if text != word.text else word
 
 
-def with_values(lines: list[list[Word]], notes: list[Note]) -> list[list[Word]]:
+def with_values(lines: list[list[PlacedWord]], notes: list[Note]) -> list[list[PlacedWord]]:
     if not (notes := [note for note in notes if note.values and (note.box[2:] > note.box[:2]).all()]):
         return lines
     direction = float(90 * round(main_direction(lines) / 90))
     words, line_of = flat(lines), np.repeat(np.arange(len(lines)), list(map(len, lines)))
-    corners, changed, added = corners_of(words), dict[Word, Word](), []
+    corners, changed, added = corners_of(words), dict[PlacedWord, PlacedWord](), []
     for note in notes:
         shared = np.minimum(corners[:, 2:], note.box[2:]) - np.maximum(corners[:, :2], note.box[:2])
         beneath = np.flatnonzero(shared.min(axis=1) > 0.3 * (corners[:, 2:] - corners[:, :2]).min(axis=1)).tolist()
@@ -71,7 +71,9 @@ def with_values(lines: list[list[Word]], notes: list[Note]) -> list[list[Word]]:
     return list(filter(None, inserted(kept, added, direction)))
 
 
-def inserted(lines: list[list[Word]], added: list[tuple[list[Word], set[int]]], direction: float) -> list[list[Word]]:
+def inserted(
+    lines: list[list[PlacedWord]], added: list[tuple[list[PlacedWord], set[int]]], direction: float
+) -> list[list[PlacedWord]]:
     """A value in the midst of a sentence joins its line. Each comes with the numbers of the lines that it touches."""
     for value, touched in added:
         first = upright_boxes(value, direction)[0]

@@ -8,7 +8,7 @@ import numpy as np
 from sail_pdf.documents.glyphs import Lettering
 from sail_pdf.documents.signs import UNKNOWN
 from sail_pdf.layout.scripts import BEYOND_OCR
-from sail_pdf.layout.words import Word
+from sail_pdf.layout.words import PlacedWord
 
 from ..noise import is_noise
 from .words import TypedLines
@@ -55,9 +55,9 @@ def with_bullets(typed: TypedLines) -> TypedLines:
     return typed
 
 
-def words_to_read(typed: TypedLines) -> list[Word]:
+def words_to_read(typed: TypedLines) -> list[PlacedWord]:
     """For each lost sign within words, the few that tell most about it."""
-    chosen: list[Word] = []
+    chosen: list[PlacedWord] = []
     counts: Counter[int] = Counter()
     for word in sorted(typed.unknown, key=lambda word: (word.text.count(UNKNOWN), -len(word.text), word)):
         is_readable = sum(map(str.isalnum, word.text)) >= 2 and not BEYOND_OCR.search(word.text)
@@ -67,7 +67,9 @@ def words_to_read(typed: TypedLines) -> list[Word]:
     return chosen[:MOST_SAMPLES]
 
 
-def with_signs_read(typed: TypedLines, samples: list[Word], readings: list[list[Word]]) -> list[list[Word]]:
+def with_signs_read(
+    typed: TypedLines, samples: list[PlacedWord], readings: list[list[PlacedWord]]
+) -> list[list[PlacedWord]]:
     """A reading counts only if it agrees with all the letters that are known. Those stay as they are typed."""
     votes: dict[int, list[tuple[float, str]]] = defaultdict(list)
     for word, read in zip(samples, readings, strict=True):
@@ -76,7 +78,7 @@ def with_signs_read(typed: TypedLines, samples: list[Word], readings: list[list[
             for shape, sign in zip(typed.unknown[word], match.groups(), strict=False):
                 votes[shape].append((min(own.score or 0 for own in read), sign))
 
-    def mended(word: Word) -> Word:
+    def mended(word: PlacedWord) -> PlacedWord:
         found = [max(votes[shape]) if shape in votes else (None, UNKNOWN) for shape in typed.unknown.get(word, ())]
         if UNKNOWN not in word.text or not (scores := [score for score, _ in found if score is not None]):
             return word

@@ -12,7 +12,7 @@ from sail_pdf.documents.glyphs import Lettering, directions
 from sail_pdf.documents.signs import UNKNOWN
 from sail_pdf.layout.direction import leftward_word
 from sail_pdf.layout.scripts import CJK, RIGHT_TO_LEFT
-from sail_pdf.layout.words import BOLD, COLOURED, ITALIC, MONO, Word, half_turn
+from sail_pdf.layout.words import BOLD, COLOURED, ITALIC, MONO, PlacedWord, half_turn
 
 from .clusters import MIDDLE, SPELLED, spelled_out, straightened, stretches, with_columns_turned, with_marks_attached
 from .lines import SMALLER, WIDEST_SPACE, Placed, into_lines, numbered
@@ -29,9 +29,9 @@ VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]", re.IGNORECASE)
 
 
 class TypedLines(NamedTuple):
-    lines: list[list[Word]]
+    lines: list[list[PlacedWord]]
     is_vertical: bool = False
-    unknown: dict[Word, list[int]] = {}  # noqa: RUF012  (the shapes for which its UNKNOWNs stand)
+    unknown: dict[PlacedWord, list[int]] = {}  # noqa: RUF012  (the shapes for which its UNKNOWNs stand)
 
 
 def tracking_in(gaps: np.ndarray, texts: list[str], is_spaced: np.ndarray) -> float:
@@ -163,7 +163,7 @@ def words_of(glyphs: np.ndarray, drawing: Drawing, lettering: Lettering, are_hid
     styles = font_styles[glyphs["font"][middles]] | BOLD * is_stroked | COLOURED * is_coloured
     x, y, length = along * cos - across * sin, along * sin + across * cos, np.maximum(end - start, 0.1 * size)
     columns = (column.tolist() for column in (x, y, length, size, half_turn(angle)))
-    words = list(map(Word, texts, *columns, [None] * len(texts), styles.tolist()))
+    words = list(map(PlacedWord, texts, *columns, [None] * len(texts), styles.tolist()))
 
     unknown = {}
     if any(UNKNOWN in text for text in lettering.texts):

@@ -1,0 +1,1 @@
+"""Spark sessions, and the use that a job makes of one."""

@@ -1,0 +1,1 @@
+"""Chunks of pages, and the models that embed and rerank them. No Spark."""

@@ -1,0 +1,1 @@
+"""Numbers, the values of tables and the fields of invoices, from pages. No Spark."""

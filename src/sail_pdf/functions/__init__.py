@@ -1,0 +1,1 @@
+"""Functions that take a DataFrame and give a DataFrame."""

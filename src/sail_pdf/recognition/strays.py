@@ -1,0 +1,109 @@
+"""Find the lone digits, dashes and signs in a table's cells, which the detector passes over.
+
+Distances are measured in heights of a word's ink.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+
+import cv2
+import numpy as np
+
+from sail_pdf.layout.pairs import merged, overlapping
+from sail_pdf.layout.scripts import CJK
+from sail_pdf.layout.wording import is_figure
+
+from .finding import Strip
+from .line import Reading
+from .words import ReadWord
+
+FEWEST_CELLS, MOST_STRAYS = 4, 400
+COLUMN_REACH = 14
+CONTRAST = 25  # shades
+SIGN = re.compile(r"[-+−–]?\d{1,3}%?|[-+xX×✓√*†%<>≤≥=]")
+LEAST_SCORE, DASH_SCORE = 0.6, 0.9
+LOOK_ALIKES = {"O": "0", "o": "0", "l": "1", "I": "1", "十": "+", "一": "-", "く": "<", "〈": "<", "〉": ">"}
+
+
+class Grid:
+    """A page's words, turned level."""
+
+    def __init__(self, lines: list[list[ReadWord]], angle: float) -> None:
+        self.turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+        self.words = [word for line in lines for word in line]
+        places = np.array([word.place[:5] for word in self.words]).reshape(-1, 5)
+        self.em = float(np.median(places[:, 4])) if len(places) else 1
+        self.boxes = self.level(places[:, :2], places[:, 3:])
+        self.is_cell = np.array([len(line) <= 3 or is_figure(word.text) for line in lines for word in line], bool)
+
+    def level(self, centres: np.ndarray, sides: np.ndarray) -> np.ndarray:
+        return np.concatenate([centres @ self.turn - sides / 2, centres @ self.turn + sides / 2], axis=1)
+
+    def in_column(self, box: np.ndarray) -> np.ndarray:
+        left, top, right, bottom = self.boxes.T
+        distances = np.abs(top + bottom - box[1] - box[3]) / 2 / self.em
+        is_in_line = (left < box[2] + self.em / 2) & (right > box[0] - self.em / 2)
+        return np.flatnonzero(self.is_cell & is_in_line & (distances > 0.8) & (distances < COLUMN_REACH))
+
+    def is_empty_cell(self, box: np.ndarray) -> bool:
+        """Whether a place has words further along its row, and others above or below."""
+        left, top, right, bottom = self.boxes.T
+        gaps = np.maximum(left - box[2], box[0] - right)[np.abs(top + bottom - box[1] - box[3]) < 0.8 * self.em]
+        return bool(len(gaps) and gaps.min() > 1.2 * self.em and len(self.in_column(box)))
+
+
+def unread_marks(grey: np.ndarray, grid: Grid) -> Iterator[np.ndarray]:
+    """Level boxes around the ink that is in no word, and has the size of a sign or two."""
+    em = grid.em
+    ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 2 * round(em) + 3, CONTRAST)
+    stats = cv2.connectedComponentsWithStats(ink)[2][1:]
+    width, height = stats[:, 2:4].T / em
+    stats = stats[(np.maximum(width, height) > 0.25) & (width < 1.6) & (height < 1.4)]
+    marks = grid.level(stats[:, :2] + stats[:, 2:4] / 2, stats[:, 2:4])
+    marks = np.delete(marks, overlapping(marks, grid.boxes)[0], axis=0)
+    reach = 0.35 * em * np.array([-1, -0.5, 1, 0.5])
+    groups = merged(marks + reach) - reach if len(marks) < MOST_STRAYS else marks[:0]
+    # The pieces of a dashed rule have each other for neighbours.
+    is_alone = (
+        np.bincount(overlapping(groups + em * np.array([-2, -0.3, 2, 0.3]), groups)[0], minlength=len(groups)) == 1
+    )
+    is_small = (groups[:, 2:] - groups[:, :2] < em * np.array([2.5, 1.4])).all(axis=1)
+    boxes = np.array([box for box in groups[is_alone & is_small] if grid.is_empty_cell(box)]).reshape(-1, 4)
+    for box in boxes:
+        has_company = ((boxes[:, 0] < box[2]) & (boxes[:, 2] > box[0])).sum() > 1
+        if has_company or any(is_figure(grid.words[own].text) for own in grid.in_column(box)):
+            yield box
+
+
+def find_strays(
+    grey: np.ndarray, lines: list[list[ReadWord]], angle: float, read: Callable[[Strip], Reading]
+) -> list[ReadWord]:
+    grid, found = Grid(lines, angle), []
+    for box in unread_marks(grey, grid) if sum(len(line) <= 3 for line in lines) >= FEWEST_CELLS else ():
+        (x, y), (width, height) = (grid.turn @ (box[:2] + box[2:]) / 2).tolist(), (box[2:] - box[:2]).tolist()
+        place = Strip(x, y, angle, width, grid.em)
+        if height < 0.3 * grid.em and 1.7 * height < width < 1.6 * grid.em:
+            found.append(ReadWord("-" if width < 0.55 * grid.em else "–", DASH_SCORE, place, 0))
+        elif height > 0.45 * grid.em:
+            reading = read(place._replace(length=width + grid.em, height=max(1.5 * grid.em, height + 4)))
+            text = LOOK_ALIKES.get(reading.text.strip(), reading.text.strip())
+            if SIGN.fullmatch(text) and reading.score > LEAST_SCORE:
+                found.append(ReadWord(text, reading.score, place, 0))
+    return found
+
+
+def with_figures_mended(lines: list[list[ReadWord]], angle: float) -> list[list[ReadWord]]:
+    """Alone in a column of figures, an O is a nought and an l is a one. So is a Chinese ten a plus."""
+    if not any(len(line) == 1 and line[0].text in LOOK_ALIKES for line in lines):
+        return lines
+    grid, figures = Grid(lines, angle), set()
+    for word, box in zip(grid.words, grid.boxes, strict=True):
+        if word.text in LOOK_ALIKES:
+            others = [text for own in grid.in_column(box) if (text := grid.words[own].text) not in LOOK_ALIKES]
+            is_alien = not word.text.isascii() and not any(CJK.search(text) for text in others) and len(others) > 1
+            figures |= {word} if is_alien or 2 * sum(map(is_figure, others)) > len(others) else set()
+    return [
+        [line[0]._replace(text=LOOK_ALIKES[line[0].text])] if len(line) == 1 and line[0] in figures else line
+        for line in lines
+    ]

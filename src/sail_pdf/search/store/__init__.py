@@ -1,0 +1,1 @@
+"""An index's files and formats."""
