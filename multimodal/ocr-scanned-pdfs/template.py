@@ -45,6 +45,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql.connect.client import DefaultChannelBuilder
 from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads this as it is imported
 from rapidocr import RapidOCR
 
 # 1. The input: the user's PDFs, or else some made scans with their transcriptions.

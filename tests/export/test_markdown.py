@@ -10,16 +10,15 @@ from markdown_it import MarkdownIt
 
 from sail_pdf.export.markdown import as_markdown
 from sail_pdf.export.tables import as_csv
-from sail_pdf.layout.words import GridCell as Cell
 from sail_pdf.pages.flow import flow_of
-from sail_pdf.pages.roles.blocks import StoredBlock
+from sail_pdf.pages.types import Block, Cell
 
 HOSTILE = r"""# ## > - + * ** _x_ __ ` ``` ~~~ ~~x~~ <b> </td> <script> <!-- --> &amp; &#60; [a](b) ![a](b) [a]:
 [^1] [ ] ] ( <http://a.b> | \| \ === --- *** 1. 2) -40 +5 : :-: a_b Word Fee 3.5 ! $x$""".split()  # noqa: SIM905
 
 
 def block(kind, text, level=None, cells=None, y=100):
-    return StoredBlock(kind, level, text, 50, y, 400, 20, cells, None if cells else 10, "")
+    return Block(kind, level, text, 50, y, 400, 20, cells, None if cells else 10, "")
 
 
 def grid(rows, header=True):

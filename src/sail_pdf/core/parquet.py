@@ -96,6 +96,9 @@ def write_part(url: str, rows: pa.Table, **layout: Any) -> None:
 
 
 def widened(rows: pa.Table, schema: pa.Schema) -> pa.Table:
-    """The columns that the rows lack are null."""
-    columns = [rows[own.name] if own.name in rows.column_names else pa.nulls(len(rows), own.type) for own in schema]
+    """The rows in a schema that has more columns, or more fields within them. What they lack is null."""
+    columns = [
+        rows[field.name].cast(field.type) if field.name in rows.column_names else pa.nulls(len(rows), field.type)
+        for field in schema
+    ]
     return pa.table(columns, schema=schema)

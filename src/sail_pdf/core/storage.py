@@ -21,6 +21,8 @@ DRAFT = r"\..*\.tmp"  # the name of a file that a kill left half written
 RETRY_PAUSES = (0.2, 0.6, 1.8)  # seconds; S3's own client has tried several times before each of these
 LASTING = (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError)
 
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
+
 Result = TypeVar("Result")
 
 
@@ -108,15 +110,19 @@ def delete(path: str) -> None:
 def write_whole(path: str, data: bytes, mode: int | None = None) -> None:
     """Write a file that appears whole or not at all, as an object in a store does by itself.
 
-    A local file gets these permissions, or else those of the file that it replaces.
+    A local file gets these permissions, or else those of the file that it replaces. A new file in a private folder is
+    private.
     """
     if is_url(path):
         retried(lambda: filesystem(path).pipe_file(path, data))
         return
     target = Path(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
+    make_folders(target.parent)
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    mode = permissions_of(path) if mode is None else mode
+    if mode is None:
+        mode = permissions_of(path)
+    if mode is None and is_private(target.parent):
+        mode = PRIVATE_FILE
     try:
         with os.fdopen(create_file(draft, mode), "wb") as file:
             file.write(data)
@@ -125,6 +131,17 @@ def write_whole(path: str, data: bytes, mode: int | None = None) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_private(folder: Path) -> bool:
+    return os.name == "posix" and not folder.stat().st_mode & 0o077
+
+
+def make_folders(folder: Path) -> None:
+    """Make a folder and those above it. One that is made inside a private folder is private."""
+    if not folder.exists():
+        make_folders(folder.parent)
+        folder.mkdir(PRIVATE_FOLDER if is_private(folder.parent) else 0o777, exist_ok=True)
 
 
 def create_file(path: Path, mode: int | None) -> int:

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sail_pdf.pages.flow import Passage, flow_of
-from sail_pdf.pages.roles.blocks import StoredBlock
-from sail_pdf.pages.schema import stored_blocks
+from sail_pdf.pages.types import Block, Page
 
 from .markdown import as_markdown
 from .tables import as_csv
@@ -18,9 +17,9 @@ Files = dict[str, bytes]  # by what follows the document's name
 def passages(rows: Rows) -> list[Passage]:
     """A row without blocks, from --no-layout or format 1, is one paragraph."""
 
-    def blocks_of(row: dict[str, Any]) -> list[StoredBlock]:
-        whole = StoredBlock("paragraph", None, row["text"] or "", 0, 0, 0, 0, None, None, None)
-        return stored_blocks(row["blocks"]) or [whole]
+    def blocks_of(row: dict[str, Any]) -> list[Block]:
+        whole = Block("paragraph", None, row["text"] or "", 0, 0, 0, 0, None, None, None)
+        return Page.from_row(row).blocks or [whole]
 
     return flow_of((row["page"], blocks_of(row)) for row in rows)
 

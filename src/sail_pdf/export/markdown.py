@@ -6,8 +6,8 @@ from itertools import groupby
 
 from sail_pdf.layout.text import reflowed
 from sail_pdf.layout.wording import BULLETS
-from sail_pdf.layout.words import GridCell as Cell
 from sail_pdf.pages.flow import Passage, shape_of
+from sail_pdf.pages.types import Cell
 
 # Brackets may stay: without a round one behind them they need a definition, which would have to begin a line.
 INLINE = re.compile(

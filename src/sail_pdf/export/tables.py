@@ -4,8 +4,8 @@ import csv
 import io
 import re
 
-from sail_pdf.layout.words import GridCell as Cell
 from sail_pdf.pages.flow import shape_of
+from sail_pdf.pages.types import Cell
 
 NUMBER = re.compile(r"[-+]? ?[$€£¥]? ?\.?\d[\d.,' ]*(?:[eE][-+]?\d+)? ?[%€]?|-")
 

@@ -53,8 +53,9 @@ def table_block(table: Table, sheet: Sheet) -> Region:
                 reflowed("\n".join(line.text for line in own)),
             )
             rows.setdefault(row, []).append((cell.left, Line(words, own_text, merge([line.box for line in own]))))
+        held = tuple(word for line in lines for word in line.words)
         spans = cell.bottom - cell.top + 1, cell.right - cell.left + 1
-        cells.append(GridCell(cell.top, cell.left, *spans, cell.top < table.header_rows, text))
+        cells.append(GridCell(cell.top, cell.left, *spans, cell.top < table.header_rows, text, held))
     taken, (height, width) = {place for cell in table.cells for place in cell.places}, table.shape
     cells += [
         GridCell(row, column, 1, 1, row < table.header_rows, "")

@@ -13,6 +13,7 @@ from .scripts import CJK
 
 CELL_GAP = 1.5  # line heights; a gap this wide parts two cells of a table even in Chinese or Japanese
 BOLD, ITALIC, MONO, COLOURED = 1, 2, 4, 8
+STRUCK, RAISED, LOWERED, MATH = 32, 64, 128, 256
 GAPPED = 16  # of a block: its line is several phrases, far apart
 
 Angle = TypeVar("Angle", float, np.ndarray)
@@ -28,6 +29,8 @@ class PlacedWord(NamedTuple):
     score: float | None = None  # None if it is typed
     style: int = 0
     given_box: tuple[float, float, float, float] | None = None  # from a reader that tells only this
+    link: str | None = None  # a URL, or "#page=N"
+    indexed: str | None = None  # its text with raised and lowered parts marked, such as x_{i}^{2}
 
     def corners(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom of the upright box around it."""
@@ -53,6 +56,8 @@ class GridCell(NamedTuple):
     columns: int
     header: bool
     text: str
+    words: tuple[PlacedWord, ...] = ()  # the very objects that the region's lines hold
+    indent: int = 0
 
 
 @dataclass
@@ -73,7 +78,7 @@ def upright_boxes(words: list[PlacedWord], direction: float, first: int = 0) -> 
     """The boxes on a page that is turned until writing in that direction runs from left to right."""
     cos, sin = math.cos(math.radians(direction)), math.sin(math.radians(direction))
     boxes = []
-    for number, (text, x, y, length, height, angle, _, _, _) in enumerate(words, first):
+    for number, (text, x, y, length, height, angle, *_) in enumerate(words, first):
         if angle != direction and 45 < (angle - direction) % 180 < 135:
             length, height = height, length
         x, y, length, height = x * cos + y * sin, y * cos - x * sin, length / 2, height / 2

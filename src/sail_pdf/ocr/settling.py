@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
-from sail_pdf.pages.roles.blocks import StoredPage
 from sail_pdf.pages.roles.document import with_roles
-from sail_pdf.pages.schema import TABLE, stored_blocks
+from sail_pdf.pages.schema import TABLE
+from sail_pdf.pages.types import Page
 from sail_pdf.pages.writer import PagesWriter
 
 from .contents import Inspected
@@ -21,18 +21,16 @@ def with_documents_settled(new: pa.Table, finished: list[Inspected], table: Page
     if not contents:
         return new
     rows = pa.concat_tables([table.latest_rows(set(contents)), new])
-    latest: dict[str, dict[int, tuple[int, StoredPage]]] = {path: {} for path in contents}
+    latest: dict[str, dict[int, tuple[int, Page]]] = {path: {} for path in contents}
     for number, row in enumerate(rows.select(COLUMNS).to_pylist()):
         if row["page"] and row["sha256"] == contents.get(row["path"], ""):
-            page = StoredPage(
-                row["page"], row["width"], row["height"], row["rotation"] or 0, stored_blocks(row["blocks"])
-            )
+            page = Page.from_row(row)
             latest[row["path"]][row["page"]] = number, page
     changed = {}
     for own in latest.values():
         pages = [own[number] for number in sorted(own)]
         for (number, page), blocks in zip(pages, with_roles([page for _, page in pages]), strict=True):
-            if blocks != page.blocks:
+            if blocks != (page.blocks or []):
                 changed[number] = list(map(tuple, blocks))
     field = TABLE.field("blocks")
     settled = rows.take(pa.array(changed, pa.int64()))

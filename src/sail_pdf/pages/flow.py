@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 from sail_pdf.layout.scripts import CJK
 from sail_pdf.layout.wording import ends_sentence
-from sail_pdf.layout.words import GridCell as Cell
 
-from .roles.blocks import StoredBlock
+from .types import Block, Cell
 
 CONTINUED = re.compile(r"\bcontinued\b|\bcont(?:'d|\.)|\bFortsetzung\b|\bsuite\b", re.IGNORECASE)
 FLOATING = ("footnote", "figure", "caption", "table")  # a sentence may run on past these
@@ -19,7 +18,7 @@ class Passage:
     kind: str  # a block's, or "page" where one begins
     page: int
     level: int | None = None
-    last: StoredBlock | None = None  # of those that it is made of
+    last: Block | None = None  # of those that it is made of
     last_page: int = 0
     pieces: list[tuple[int, str]] = field(default_factory=list)  # its text, by page
     cells: list[Cell] = field(default_factory=list)
@@ -33,7 +32,7 @@ def header_of(cells: list[Cell]) -> list[str]:
     return [re.sub(r"\W", "", CONTINUED.sub("", cell.text)) for cell in cells if cell.header]
 
 
-def runs_on(before: Passage, block: StoredBlock, page: int) -> bool:
+def runs_on(before: Passage, block: Block, page: int) -> bool:
     last = before.last
     if last is None or block.kind != "paragraph" or before.kind not in ("paragraph", "item"):
         return False
@@ -47,7 +46,7 @@ def runs_on(before: Passage, block: StoredBlock, page: int) -> bool:
     return is_elsewhere and is_cut_short and bool(is_prose)
 
 
-def table_goes_on(before: Passage, block: StoredBlock, cells: list[Cell], page: int) -> bool:
+def table_goes_on(before: Passage, block: Block, cells: list[Cell], page: int) -> bool:
     """Beneath the same header, or as wide as it was and with no header of its own."""
     if before.last is None or page != before.last_page + 1 or shape_of(cells)[1] != shape_of(before.cells)[1]:
         return False
@@ -62,7 +61,7 @@ def extend_table(table: Passage, cells: list[Cell]) -> None:
     table.cells += [cell._replace(row=cell.row + shift) for cell in body]
 
 
-def flow_of(pages: Iterable[tuple[int, list[StoredBlock]]]) -> list[Passage]:
+def flow_of(pages: Iterable[tuple[int, list[Block]]]) -> list[Passage]:
     flow: list[Passage] = []
     text = table = None  # the last passages that may still go on
     for page, blocks in pages:

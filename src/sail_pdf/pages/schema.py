@@ -9,25 +9,46 @@ from sail_pdf.core.errors import Error
 from sail_pdf.core.parquet import widened
 from sail_pdf.core.storage import read_whole
 
-from .roles.blocks import StoredBlock
-
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MARKER = "_pages.json"
 PART, PENDING = r"part-.*\.parquet", r"_part-.*\.pending"
 UNFINISHED = ("error", "skipped")  # the statuses of pages that a later run reads again
 
-WORD = pa.struct(
-    [("text", pa.string()), ("line", pa.int32())]
-    + [(name, pa.float64()) for name in ("score", "x", "y", "width", "height", "angle")]
-)
 BOX = [(name, pa.float64()) for name in ("x", "y", "width", "height")]
-CELL = pa.struct(
-    [(name, pa.int32()) for name in ("row", "column", "rows", "columns")]
-    + [("header", pa.bool_()), ("text", pa.string())]
+PLACES = ("words", pa.list_(pa.int32()))  # in the page's words
+WORD = pa.struct(
+    [
+        ("text", pa.string()),
+        ("line", pa.int32()),
+        ("score", pa.float64()),
+        *BOX,
+        ("angle", pa.float64()),
+        ("style", pa.string()),
+        ("link", pa.string()),
+    ]
 )
-TYPE = [("size", pa.float64()), ("style", pa.string())]
+CELL = pa.struct(
+    [
+        *((name, pa.int32()) for name in ("row", "column", "rows", "columns")),
+        ("header", pa.bool_()),
+        ("text", pa.string()),
+        *BOX,
+        ("score", pa.float64()),
+        PLACES,
+        ("indent", pa.int32()),
+    ]
+)
 BLOCK = pa.struct(
-    [("kind", pa.string()), ("level", pa.int32()), ("text", pa.string()), *BOX, ("cells", pa.list_(CELL)), *TYPE]
+    [
+        ("kind", pa.string()),
+        ("level", pa.int32()),
+        ("text", pa.string()),
+        *BOX,
+        ("cells", pa.list_(CELL)),
+        ("size", pa.float64()),
+        ("style", pa.string()),
+        PLACES,
+    ]
 )
 DOCUMENT = pa.struct(
     {
@@ -76,9 +97,11 @@ FILE = pa.schema(
         "page_count": pa.int32(),
     }
 )
-PAGE = pa.schema([*PAGE_IN_1, *ADDED_IN_2])  # what reading a page yields
+ADDED_IN_3 = pa.schema({"error_kind": pa.string(), "error_limit": pa.float64()})
+PAGE = pa.schema([*PAGE_IN_1, *ADDED_IN_2, *ADDED_IN_3])  # what reading a page yields
 FORMAT_1 = pa.schema([*list(FILE)[:2], *PAGE_IN_1, *list(FILE)[2:]])
-TABLE = pa.schema([*FORMAT_1, *ADDED_IN_2])
+FORMAT_2 = pa.schema([*FORMAT_1, *ADDED_IN_2])
+TABLE = pa.schema([*FORMAT_2, *ADDED_IN_3])
 KEY = ["path", "page", "sha256"]  # all that decides which rows replace which
 
 
@@ -110,11 +133,3 @@ def survivors(old: pa.Table, new: pa.Table) -> pa.Array:
 
 def in_current_format(rows: pa.Table) -> pa.Table:
     return widened(rows, TABLE)
-
-
-def stored_blocks(blocks: list[dict[str, Any]] | None) -> list[StoredBlock]:
-    """A row's `blocks`, as Arrow gives them to Python."""
-    return [
-        StoredBlock(**block)._replace(cells=block["cells"] and [tuple(cell.values()) for cell in block["cells"]])
-        for block in blocks or ()
-    ]

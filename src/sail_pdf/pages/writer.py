@@ -22,6 +22,7 @@ from sail_pdf.core.storage import DRAFT, absolute, delete, is_url, is_vacant, na
 
 from .schema import (
     FORMAT_1,
+    FORMAT_2,
     FORMAT_VERSION,
     KEY,
     MARKER,
@@ -74,7 +75,7 @@ class PagesWriter:
         to change, and the table opens at every moment. The marker goes first, to keep older releases from writing.
         """
         stored = self.stored()
-        if any(names not in (FORMAT_1.names, TABLE.names) for names in stored.columns.values()):
+        if any(names not in (FORMAT_1.names, FORMAT_2.names, TABLE.names) for names in stored.columns.values()):
             raise Error(f"{self.url} has other columns than this release writes: give --out a new folder")
         if self.marker["format"] < FORMAT_VERSION:
             self.marker["format"] = FORMAT_VERSION

@@ -17,15 +17,17 @@ from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.paragraphs import into_blocks
 from sail_pdf.layout.text import clean_text
 from sail_pdf.layout.words import Line, PlacedWord, Region, flat, letters_in, score_of, upright_boxes
+from sail_pdf.pages.types import Page
 
 from .content import Content, gather
 from .noise import is_noise
 from .ocr_choice import Reader, check_worker
 from .pictures import is_plain_white, shows_any_writing
-from .rows import LAYER_UNCHECKED, STORED_TEXT, PageReading, reading_of
+from .rows import LAYER_UNCHECKED, REVISION, STORED_TEXT, reading_of
 from .scanning import Scanned, scan_page
 
 OCR_MODES = ("auto", "always", "never")
+OF_THE_FILE = ("path", "file", "page", "size", "modified", "sha256", "page_count")
 STAMP_LENGTH = 1_000  # characters; typed text with more is no mere stamp on a scan
 BROKEN_IMAGE = "the page is damaged: its image cannot be decoded"
 OTHER_SCRIPT = "the page has writing that cannot be read: if it is in another script, give --language, such as rus"
@@ -37,14 +39,15 @@ def read_listed_page(listed: Row, *, ocr: str, reader: Reader, passwords: Sequen
         check_worker(reader)
     try:
         with open_inspected(listed, passwords).page(listed["page"]) as page:
-            row = (read_page if layout else read_stored)(page, ocr, reader).as_row() | {"label": page.label()}
+            row = (read_page if layout else read_stored)(page, ocr, reader).as_row()
+            row = {name: value for name, value in row.items() if name not in OF_THE_FILE} | {"label": page.label()}
             row |= page.about() if layout else {}
     except Exception as error:
         row = failure_of(error)
     return row | {"read_at": datetime.now(UTC)}
 
 
-def read_page(page: OpenPage, ocr: str, reader: Reader, checks_layer: bool = True) -> PageReading:
+def read_page(page: OpenPage, ocr: str, reader: Reader, checks_layer: bool = True) -> Page:
     if stand_in := page.stand_in_for():
         raise Error(stand_in)
     if ocr != "always":
@@ -54,11 +57,11 @@ def read_page(page: OpenPage, ocr: str, reader: Reader, checks_layer: bool = Tru
         if is_plain_white(page):
             return replace(reading_of([], page, 0), status="blank")
     if ocr == "never":
-        return PageReading("skipped", page.width, page.height)
+        return Page(status="skipped", width=page.width, height=page.height, revision=REVISION)
     return read_scan(page, scan_page(page, reader), reader)
 
 
-def read_stored(page: OpenPage, ocr: str, reader: Reader) -> PageReading:
+def read_stored(page: OpenPage, ocr: str, reader: Reader) -> Page:
     """The text as it is stored, if that is sound and no mere stamp on a scan."""
     layer = "" if ocr == "always" or page.stand_in_for() else page.text_layer()
     if not (text := clean_text(layer)) or is_noise(layer):
@@ -69,7 +72,16 @@ def read_stored(page: OpenPage, ocr: str, reader: Reader) -> PageReading:
             return seen
     text = "\n".join([text, *map(clean_text, page.form_values())])
     lines = text.count("\n") + 1
-    return PageReading("ok", page.width, page.height, "text", lines, text=text, rotation=0, revision=STORED_TEXT)
+    return Page(
+        status="ok",
+        width=page.width,
+        height=page.height,
+        source="text",
+        lines=lines,
+        text=text,
+        rotation=0,
+        revision=STORED_TEXT,
+    )
 
 
 def confidence_of(blocks: list[Region], highest: float) -> float | None:
@@ -93,7 +105,7 @@ def graphics_of(page: OpenPage, content: Content) -> Graphics:
     return Graphics(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def judged(page: OpenPage, content: Content, reader: Reader) -> PageReading:
+def judged(page: OpenPage, content: Content, reader: Reader) -> Page:
     """A page that has text of its own."""
     letters, main = letters_in(content.lines), max(content.scans, key=lambda own: letters_in(own.lines), default=None)
     direction, is_vertical = main_direction(content.lines), content.is_vertical
@@ -118,11 +130,11 @@ def judged(page: OpenPage, content: Content, reader: Reader) -> PageReading:
     return unreadable(reading) if is_defeated or any(own.is_foreign for own in content.scans) else reading
 
 
-def unreadable(reading: PageReading) -> PageReading:
+def unreadable(reading: Page) -> Page:
     return replace(reading, status="unreadable", error=OTHER_SCRIPT)
 
 
-def read_scan(page: OpenPage, scanned: Scanned, reader: Reader) -> PageReading:
+def read_scan(page: OpenPage, scanned: Scanned, reader: Reader) -> Page:
     """A page of which OCR has read all."""
     if scanned.as_given is None:
         blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical, scanned.graphics)

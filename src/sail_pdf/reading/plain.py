@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from sail_pdf.core.process import once_per_process
+from sail_pdf.core.runtime import load_onnxruntime
 
 PIXELS = 2e6  # A4 at 144 dpi; RapidOCR shrinks anything much larger
 
 
 def load_rapidocr() -> Any:
+    load_onnxruntime()  # before RapidOCR does
     from rapidocr import RapidOCR  # slow to import
 
     return RapidOCR(params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": 1})

@@ -1,8 +1,8 @@
 """What reading a page yields."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cache
 from itertools import groupby
-from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,51 +11,21 @@ from sail_pdf.layout import words as laid_out
 from sail_pdf.layout.pairs import around, overlapping
 from sail_pdf.layout.text import clean_text
 from sail_pdf.layout.wording import title_key
-from sail_pdf.pages.roles.blocks import MARKED, SCANNED, STYLES, StoredBlock, StoredPage
+from sail_pdf.pages.roles.blocks import MARKED, SCANNED, STYLES
 from sail_pdf.pages.roles.document import with_roles
+from sail_pdf.pages.types import Block, Cell, Page, Word
 
 # Values of `revision`. The last two go up when pages are read better, so that --refresh finds the older rows.
 STORED_TEXT, LAYER_UNCHECKED, REVISION = 1, 2, 3
 
-
-class Word(NamedTuple):
-    text: str
-    line: int
-    score: float | None
-    x: float
-    y: float
-    width: float
-    height: float
-    angle: float
-
-    def scaled(self, zoom: float) -> "Word":
-        return self._replace(x=self.x * zoom, y=self.y * zoom, width=self.width * zoom, height=self.height * zoom)
-
-
-@dataclass(frozen=True)
-class PageReading:
-    """The columns of the pages table that depend on the page alone."""
-
-    status: str
-    width: float
-    height: float
-    source: str | None = None
-    lines: int | None = None
-    confidence: float | None = None
-    text: str | None = None
-    error: str | None = None
-    rotation: int | None = None
-    words: list[Word] | None = None
-    reader: str | None = None
-    blocks: list[StoredBlock] | None = None
-    revision: int = REVISION
-
-    def as_row(self) -> dict[str, Any]:
-        """With plain tuples, which cross to a process that lacks our types."""
-        words = None if self.words is None else list(map(tuple, self.words))
-        plain = [tuple(own._replace(cells=own.cells and list(map(tuple, own.cells)))) for own in self.blocks or ()]
-        blocks = None if self.blocks is None else plain
-        return vars(self) | {"words": words, "blocks": blocks}
+WORD_STYLES = {
+    "bold": laid_out.BOLD,
+    "italic": laid_out.ITALIC,
+    "mono": laid_out.MONO,
+    "struck": laid_out.STRUCK,
+    "raised": laid_out.RAISED,
+    "lowered": laid_out.LOWERED,
+}
 
 
 def revision_wanted(ocr: str, layout: bool) -> int:
@@ -95,35 +65,64 @@ def is_within(words: np.ndarray, boxes: np.ndarray) -> bool:
     return len(np.unique(overlapping(np.tile((words[:, :2] + words[:, 2:]) / 2, 2), boxes)[0])) > 0.7 * len(words)
 
 
-def reading_of(blocks: list[laid_out.Region], page: OpenPage, rotation: int) -> PageReading:
-    """The blocks' roles are those that the page alone suggests."""
-    width, height, titles = page.width, page.height, {title_key(own.title) for own in page.bookmarks()} - {""}
-    tagged = page.tagged_headings()
-    lines = [line for block in blocks for line in block.lines]
-    words = [word for line in lines for word in line.words]
-    corners = laid_out.corners_of(words).clip(0, [width, height] * 2)
-    numbers = [number for number, line in enumerate(lines, 1) for _ in line.words]
-    boxes = np.concatenate([corners[:, :2], corners[:, 2:] - corners[:, :2]], axis=1).round(2).T.tolist()
-    texts, scores, angles = ([word[field] for word in words] for field in (0, 6, 5))
+@cache
+def word_style(flags: int) -> str | None:
+    return " ".join(name for name, flag in WORD_STYLES.items() if flags & flag) or None
 
-    rows, start = [], 0
-    for block in blocks:
-        end = start + sum(len(line.words) for line in block.lines)
-        left, top, right, bottom = around(corners[start:end]).round(2).tolist() if end > start else (0, 0, 0, 0)
-        text = text_of(block)
-        is_marked = bool(titles and len(text) < 300 and title_key(text) in titles) or is_within(
-            corners[start:end], tagged
-        )
-        box, start = (left, top, round(right - left, 2), round(bottom - top, 2)), end
-        size = round(block.size, 2) or 0.01 if block.size else None
-        rows.append(StoredBlock(block.kind, None, text, *box, block.cells, size, style_of(block, is_marked)))
-    return PageReading(
-        "ok",
-        width,
-        height,
+
+def box_around(corners: np.ndarray) -> tuple[float, float, float, float]:
+    """The x, y, width and height of what lies within these corners."""
+    left, top, right, bottom = around(corners).round(2).tolist() if len(corners) else (0, 0, 0, 0)
+    return left, top, round(right - left, 2), round(bottom - top, 2)
+
+
+def stored_cell(cell: laid_out.GridCell, place_of: dict[laid_out.PlacedWord, int], corners: np.ndarray) -> Cell:
+    places = [place_of[word] for word in cell.words]
+    stored = Cell(cell.row, cell.column, cell.rows, cell.columns, cell.header, cell.text, words=places)
+    if not places:
+        return stored
+    x, y, width, height = box_around(corners[places])
+    score = min((word.score for word in cell.words if word.score is not None), default=None)
+    return stored._replace(x=x, y=y, width=width, height=height, score=score, indent=cell.indent)
+
+
+def reading_of(regions: list[laid_out.Region], page: OpenPage, rotation: int) -> Page:
+    """The blocks' roles are those that the page alone suggests."""
+    titles = {title_key(bookmark.title) for bookmark in page.bookmarks()} - {""}
+    tagged = page.tagged_headings()
+    lines = [line for region in regions for line in region.lines]
+    placed = [word for line in lines for word in line.words]
+    corners = laid_out.corners_of(placed).clip(0, [page.width, page.height] * 2)
+    numbers = [number for number, line in enumerate(lines, 1) for _ in line.words]
+    boxes = np.concatenate([corners[:, :2], corners[:, 2:] - corners[:, :2]], axis=1).round(2).tolist()
+    words = [
+        Word(word.text, number, word.score, x, y, width, height, word.angle, word_style(word.style), word.link)
+        for word, number, (x, y, width, height) in zip(placed, numbers, boxes, strict=True)
+    ]
+
+    blocks, start = [], 0
+    for region in regions:
+        end = start + sum(len(line.words) for line in region.lines)
+        text, places = text_of(region), list(range(start, end))
+        is_bookmarked = bool(titles and len(text) < 300 and title_key(text) in titles)
+        style = style_of(region, is_bookmarked or is_within(corners[start:end], tagged))
+        size = max(round(region.size, 2), 0.01) if region.size else None
+        cells = None
+        if region.cells is not None:
+            place_of = {placed[place]: place for place in places}
+            cells = [stored_cell(cell, place_of, corners) for cell in region.cells]
+        blocks.append(Block(region.kind, None, text, *box_around(corners[start:end]), cells, size, style, places))
+        start = end
+    reading = Page(
+        page=page.number,
+        status="ok",
+        width=page.width,
+        height=page.height,
         rotation=rotation,
         lines=len(lines),
-        text=joined_text(blocks),
-        words=list(map(Word, texts, numbers, scores, *boxes, angles)),
-        blocks=with_roles([StoredPage(page.number, width, height, rotation, rows)])[0],
+        text=joined_text(regions),
+        words=words,
+        blocks=blocks,
+        revision=REVISION,
     )
+    return replace(reading, blocks=with_roles([reading])[0])

@@ -10,6 +10,7 @@ import numpy as np
 
 from sail_pdf.core.cache import cache_folder, cached
 from sail_pdf.core.process import once_per_process
+from sail_pdf.core.runtime import load_onnxruntime
 from sail_pdf.layout.scripts import CJK
 
 from .tuning import body, head, in_int8, load_graph, serialise
@@ -74,8 +75,7 @@ def tuned_files(detector: Path, recogniser: Path) -> dict[str, bytes]:
 
 
 def open_session(model: bytes) -> "InferenceSession":
-    import onnxruntime
-
+    onnxruntime = load_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the workers read a page each
     options.enable_mem_pattern = False  # it plans anew for each width of line

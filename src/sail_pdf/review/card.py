@@ -13,9 +13,7 @@ from sail_pdf.core.inputs import InputFile
 from sail_pdf.documents.opening import Row, failure_of
 from sail_pdf.export.markdown import html_table
 from sail_pdf.layout.text import count_letters, unspaced
-from sail_pdf.layout.words import GridCell as Cell
-from sail_pdf.pages.roles.blocks import StoredBlock
-from sail_pdf.reading.rows import Word
+from sail_pdf.pages.types import Block, Word, as_block
 from sail_pdf.viewer.picture import page_as_read, picture_url, upright_box, upright_picture
 
 PIXELS, MOST_PIXELS = 2e6, 30e6
@@ -45,7 +43,7 @@ class ShownPage(NamedTuple):
     height: float
     rotation: int
     words: list[Word]
-    blocks: list[StoredBlock]
+    blocks: list[Block]
     size: int
     modified: datetime
     sha256: str
@@ -54,12 +52,12 @@ class ShownPage(NamedTuple):
     def from_row(row: Row) -> "ShownPage":
         words, blocks = (
             [Word(**own) for own in row["words"] or []],
-            [StoredBlock(**own) for own in row.get("blocks") or []],
+            [as_block(block) for block in row.get("blocks") or []],
         )
         row = row | {"words": words, "blocks": blocks, "rotation": row["rotation"] or 0}
         return ShownPage(*(row[name] for name in ShownPage._fields))
 
-    def place_of(self, own: Word | StoredBlock) -> str:
+    def place_of(self, own: Word | Block) -> str:
         """In ten thousandths of the upright page."""
         shares = upright_box((own.x, own.y, own.width, own.height), (self.width, self.height), self.rotation)
         return " ".join(f"{10_000 * share:.0f}" for share in shares)
@@ -105,7 +103,7 @@ def words_html(page: ShownPage) -> str:
         )
         while owed > 0 and (line := next(lines, None)):
             owed, html = owed - line[0], html + line[1]
-        html += (html_table([Cell(**cell) for cell in block.cells]) if block.cells else "") + "</div>"
+        html += (html_table(block.cells) if block.cells else "") + "</div>"
     html += "".join(line for _, line in lines)
     return html or '<p class="note">No line was read with enough confidence to keep.</p>'
 

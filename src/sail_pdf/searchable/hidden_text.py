@@ -12,7 +12,7 @@ from pikepdf import Matrix, Rectangle
 from sail_pdf.core.isolation.child import allow
 from sail_pdf.documents.page import OpenPage
 from sail_pdf.documents.pdf import Pdf
-from sail_pdf.reading.rows import Word
+from sail_pdf.pages.types import Word
 
 from .font import hidden_font
 from .new_layer import text_layer

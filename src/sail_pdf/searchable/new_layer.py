@@ -11,7 +11,7 @@ from pikepdf import Matrix, Name
 from sail_pdf.layout.direction import reading_order
 from sail_pdf.layout.scripts import RIGHT_TO_LEFT
 from sail_pdf.layout.text import unspaced
-from sail_pdf.reading.rows import Word
+from sail_pdf.pages.types import Word
 
 from .font import GLYPH_DESCENT, GLYPH_WIDTH
 

@@ -14,9 +14,8 @@ from sail_pdf.core.isolation.workers import Row, isolated_once, task_of
 from sail_pdf.core.options import DocumentOptions
 from sail_pdf.core.storage import filesystem
 from sail_pdf.documents.source import look_at
-from sail_pdf.layout.words import GridCell as Cell
-from sail_pdf.pages.schema import stored_blocks
 from sail_pdf.pages.stored import StoredPages, list_parts
+from sail_pdf.pages.types import Cell, Page
 
 from .tasks import look_at_page
 
@@ -72,7 +71,7 @@ class Pages:
     def tables_on(self, page: Row) -> list[list[Cell]]:
         found: list[Any] = []
         if blocks := self.stored_row(page, "blocks").get("blocks"):
-            found = [block.cells for block in stored_blocks(blocks) if block.cells]
+            found = [block.cells for block in Page.from_row({"blocks": blocks}).blocks or () if block.cells]
         else:
             with suppress(Error):
                 found = self.look(page, tables=True)["tables"]

@@ -12,6 +12,9 @@ from pathlib import Path
 # By name: a module's file on the client, and its source. A package without a file has neither.
 Modules = dict[str, tuple[str, bytes]]
 
+DATA_FILES = ["layout/**/*.npz"]  # what a child process needs besides code
+DATA_PREFIX = "data:"  # sets them apart from modules
+
 
 @cache
 def own_modules() -> Modules:
@@ -19,7 +22,19 @@ def own_modules() -> Modules:
     for file in (*folder.glob("sail_pdf/**/*.py"), *folder.glob("sail_pdf_reader/*.py")):
         name = ".".join(file.relative_to(folder).with_suffix("").parts).removesuffix(".__init__")
         modules[name] = (str(file), file.read_bytes())
+    for pattern in DATA_FILES:
+        for file in folder.glob(f"sail_pdf/{pattern}"):
+            modules[DATA_PREFIX + file.relative_to(folder / "sail_pdf").as_posix()] = (str(file), file.read_bytes())
     return modules
+
+
+def package_file(name: str) -> bytes:
+    """One of the DATA_FILES, by its path within the package. A child process has it from the client."""
+    shipped = getattr(globals().get("__loader__"), "modules", {})
+    if DATA_PREFIX + name in shipped:
+        _, content = shipped[DATA_PREFIX + name]
+        return content
+    return (Path(__file__).parents[2] / name).read_bytes()
 
 
 def loaded_modules(folder: Path) -> Modules:

@@ -7,7 +7,8 @@ from sail_pdf.layout.typeface import Type, usual_type
 from sail_pdf.layout.wording import CAPTION, MARKER, is_caption
 from sail_pdf.layout.words import MONO
 
-from .blocks import Part, StoredBlock, StoredPage
+from ..types import Block, Page
+from .blocks import Part
 from .headings import mark_headings
 from .margins import mark_margins
 
@@ -59,9 +60,9 @@ def mark_items(parts: list[Part]) -> None:
         part.kind, part.level = "item", len(indents)
 
 
-def with_roles(pages: list[StoredPage]) -> list[list[StoredBlock]]:
+def with_roles(pages: list[Page]) -> list[list[Block]]:
     """Each page's blocks. The pages are in order."""
-    parts = [[Part.of(block, page) for block in page.blocks] for page in pages]
+    parts = [[Part.of(block, page) for block in page.blocks or ()] for page in pages]
     body = body_type([part for own in parts for part in own])
     mark_margins(parts, body)
     inner = [[part for part in own if part.kind != "margin"] for own in parts]
@@ -70,6 +71,6 @@ def with_roles(pages: list[StoredPage]) -> list[list[StoredBlock]]:
     mark_headings(flow := [part for own in inner for part in own], body)
     mark_items(flow)
     return [
-        [block._replace(kind=part.kind, level=part.level) for block, part in zip(page.blocks, own, strict=True)]
+        [block._replace(kind=part.kind, level=part.level) for block, part in zip(page.blocks or (), own, strict=True)]
         for page, own in zip(pages, parts, strict=True)
     ]

@@ -13,7 +13,7 @@ from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.inputs import InputFile, is_same_file
 from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.isolation.workers import Row, Task, isolated, isolated_once, merged
-from sail_pdf.pages.roles.blocks import StoredBlock, StoredPage
+from sail_pdf.pages.types import Page, as_plain_block
 from sail_pdf.pages.roles.document import with_roles
 
 from sail_pdf.embedding.chunks import NOT_EMBEDDED, split_into_chunks
@@ -56,18 +56,9 @@ def read_files(engine: Engine, files: DataFrame, inspecting: Task, reading: Task
 
 
 def with_roles_settled(rows: Sequence[Row]) -> Iterator[Row]:
-    pages = [
-        StoredPage(
-            row["page"],
-            row.get("width") or 1,
-            row.get("height") or 1,
-            row.get("rotation") or 0,
-            list(map(StoredBlock._make, row.get("blocks") or ())),
-        )
-        for row in rows
-    ]
+    pages = [Page.from_row(row | {"words": None}) for row in rows]
     for row, blocks in zip(rows, with_roles(pages), strict=True):
-        yield row | {"blocks": list(map(tuple, blocks)) or None}
+        yield row | {"blocks": list(map(as_plain_block, blocks)) or None}
 
 
 def said_about(page: Row) -> Iterator[tuple[str, str | None]]:
