@@ -56,7 +56,7 @@ def test_a_cell_keeps_its_lines_together_and_a_row_is_one_line(ruling):
 def test_a_header_of_two_rows_with_spans():
     rows = [["Route", "Passengers", None, "Fares"], ["", "Adults", "Children", "Change"], *FARES[1:]]
     cells = reading(drawn(page_with(*table(60, 150, rows, [130, 80, 80, 80], "grid")))).blocks[1].cells
-    assert (0, 1, 1, 2, True, "Passengers") in cells
+    assert (0, 1, 1, 2, True, "Passengers") in [cell[:6] for cell in cells]
     assert {cell.row for cell in cells if cell.header} == {0, 1}
 
 

@@ -1,16 +1,23 @@
-"""Make a table of some phrases."""
+"""Make a table of some phrases: its columns, its header, its rows, and the cells that span several of them."""
 
 from bisect import bisect
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from ..boxes import Box, group_rows
-from ..graphics import Ruling
-from .columns import Columns, cut_at_borders, find_columns, widened
-from .phrases import Row, with_signs_attached
-from .rows import Body, Border, Line, count_header_lines, extents_of, header_borders, height_of, ruled_borders
+from ..boxes import Box
+from .columns import Columns, centre_of, find_columns
+from .grid import Entry, TableGrid, grid_of
+from .header import count_header_lines, span_between_walls, tier_borders, widen_titles
+from .lines import WIDEST_LEADING, Printed, Setting, read_lines
+from .rows import Body
+from .tight import cut_at_borders, cut_at_rivers
+from .values import is_value
+
+INDENT = 0.35  # ems; labels whose starts differ less are at one level
+DEEPEST_STEP = 4.5  # ems from one level to the next. A label that starts further in is centred
 
 
-@dataclass
+@dataclass(eq=False)
 class Area:
     """A cell. Its last row and column are its own."""
 
@@ -19,6 +26,7 @@ class Area:
     bottom: int
     right: int
     phrases: list[Box] = field(default_factory=list)
+    indent: int = 0
 
     @property
     def places(self) -> list[tuple[int, int]]:
@@ -35,45 +43,44 @@ class Area:
 class Table:
     cells: list[Area]  # those with text, row by row
     header_rows: int
+    fillers: list[Box]  # leaders and typed rules, which are in no cell
     columns: Columns
-    lines: list[Line]
+    lines: list[list[Entry]]
 
     @property
     def phrases(self) -> list[Box]:
-        return [phrase for cell in self.cells for phrase in cell.phrases]
+        return [phrase for cell in self.cells for phrase in cell.phrases] + self.fillers
 
     @property
     def shape(self) -> tuple[int, int]:
         return max(cell.bottom for cell in self.cells) + 1, max(cell.right for cell in self.cells) + 1
 
 
-@dataclass
-class Setting:
-    """What is known of a page."""
-
-    words: list[Box]
-    is_bold: list[bool]  # by word
-    ruling: Ruling
-    em: float
-
-    def rows_of(self, phrases: list[Box]) -> list[Row]:
-        return [with_signs_attached(row, self.em) for row in group_rows(phrases)]
+def joined(areas: list[Area]) -> Area:
+    return Area(
+        min(area.top for area in areas),
+        min(area.left for area in areas),
+        max(area.bottom for area in areas),
+        max(area.right for area in areas),
+        [phrase for area in areas for phrase in area.phrases],
+    )
 
 
 def without_overlaps(areas: list[Area]) -> list[Area]:
+    """Join the areas that share a place."""
     owners: dict[tuple[int, int], Area] = {}
     for area in areas:
-        while others := list({id(owners[place]): owners[place] for place in area.places if place in owners}.values()):
-            for place in (place for other in others for place in other.places):
-                del owners[place]
-            tops, lefts, bottoms, rights, phrases = zip(*(vars(own).values() for own in [*others, area]), strict=True)
-            area = Area(min(tops), min(lefts), max(bottoms), max(rights), [box for own in phrases for box in own])
+        while others := list(dict.fromkeys(owners[place] for place in area.places if place in owners)):
+            for other in others:
+                for place in other.places:
+                    del owners[place]
+            area = joined([*others, area])
         owners |= dict.fromkeys(area.places, area)
-    return sorted({id(area): area for area in owners.values()}.values(), key=lambda area: (area.top, area.left))
+    return sorted(set(owners.values()), key=lambda area: (area.top, area.left))
 
 
-def compacted(cells: list[Area]) -> list[int]:
-    """Drop the rows and columns in which no cell begins. Gives the rows that are left."""
+def compact(cells: list[Area]) -> list[int]:
+    """Drop the rows and columns in which no cell begins, and give the rows that are left."""
     rows, columns = sorted({cell.top for cell in cells}), sorted({cell.left for cell in cells})
     for cell in cells:
         cell.top, cell.bottom = bisect(rows, cell.top) - 1, bisect(rows, cell.bottom) - 1
@@ -81,61 +88,125 @@ def compacted(cells: list[Area]) -> list[int]:
     return rows
 
 
-def areas_of(lines: list[Line], borders: list[Border]) -> list[Area]:
-    heights, areas = [border.y for border in borders], []
-    for y, (box, first, last) in ((height_of(line), piece) for line in lines for piece in line):
-        top = bottom = bisect(heights, y)
-        while top and not any(borders[top - 1].is_closed[first : last + 1]):
-            top -= 1
-        while bottom < len(borders) and not any(borders[bottom].is_closed[first : last + 1]):
-            bottom += 1
-        areas.append(Area(top, first, bottom, last, [box]))
-    return areas
+def header_areas(grid: TableGrid, count: int) -> list[Area]:
+    """Rows are numbered by their first lines. A title reaches up and down to the nearest borders in its columns."""
+    borders = tier_borders(grid, count)
+    areas = []
+    for number, line in enumerate(grid.lines[:count]):
+        for entry in line.entries:
+            closed = [start for start, columns in borders.items() if not columns.isdisjoint(entry.columns)]
+            top = max((start for start in closed if start <= number), default=0)
+            end = min((start for start in closed if start > number), default=count)
+            areas.append(Area(top, entry.first, end - 1, entry.last, [entry.box]))
+    return without_overlaps(areas)
 
 
-def one_in_each_gap(borders: list[Border], lines: list[Line]) -> list[Border]:
-    middles, found = sorted(map(height_of, lines)), dict[int, Border]()
-    for y, is_closed in borders:
-        other = found.get(above := bisect(middles, y), Border(y, is_closed))
-        found[above] = Border(other.y, [a or b for a, b in zip(is_closed, other.is_closed, strict=True)])
-    return sorted(found.values())
+def body_areas(grid: TableGrid, starts: list[int]) -> list[Area]:
+    areas, extents = [], grid.extents(starts[0])
+    for start, end in pairwise([*starts, len(grid.lines)]):
+        entries = [entry for line in grid.lines[start:end] for entry in line.entries]
+        for entry in entries:
+            first, last = entry.first, entry.last
+            if grid.columns.is_walled and not entry.is_value:
+                low = max((other.last + 1 for other in entries if other.last < first), default=0)
+                high = min((other.first for other in entries if other.first > last), default=grid.columns.size)
+                first, last = span_between_walls(grid, entry, range(low, high))
+            elif first < last and abs(entry.box.left - extents[first][0]) < DEEPEST_STEP * grid.setting.em:
+                # A long label runs on into the blank beside it, and heads nothing there.
+                last = first
+            areas.append(Area(start, first, end - 1, last, [entry.box]))
+    return without_overlaps(areas)
+
+
+def is_one_text(areas: list[Area], em: float) -> bool:
+    """Whether the phrases of some cells follow each other as the lines of one text do."""
+    phrases = [phrase for area in areas for phrase in area.phrases]
+    is_close = all(lower.middle - upper.middle < WIDEST_LEADING * em for upper, lower in pairwise(phrases))
+    return is_close and (len(areas) == 1 or not any(is_value(area.text) for area in areas))
+
+
+def stretches(starts: list[int], cuts: set[int], end: int) -> list[range]:
+    """The runs of lines between the rows that are among the cuts."""
+    kept = [start for start in starts if start in cuts or start == starts[0]]
+    return [range(start, stop) for start, stop in pairwise([*kept, end])]
+
+
+def spanning_areas(grid: TableGrid, starts: list[int], cells: list[Area]) -> list[Area]:
+    """Empty areas over the rows that one cell spans: rules leave out its column, or it is centred beside them."""
+    lines, em, spans = grid.lines, grid.setting.em, []
+    numeric = {column for line in lines[starts[0] :] for column in line.data_columns}
+    for column in range(grid.columns.size):
+        ruled = {start for start in starts if column in lines[start].ruled}
+        for stretch in stretches(starts, ruled, len(lines)):
+            inner = [start for start in starts if stretch.start < start < stretch.stop]
+            inside = [cell for cell in cells if cell.top in stretch and cell.left <= column <= cell.right]
+            if not inner or not inside or len({(cell.left, cell.right) for cell in inside}) > 1:
+                continue
+            # A rule under the figures alone marks a sum.
+            is_left_out = all(
+                lines[start].ruled - numeric or (lines[start].ruled and grid.columns.is_walled) for start in inner
+            )
+            phrases = [phrase for cell in inside for phrase in cell.phrases]
+            offset = (phrases[0].middle + phrases[-1].middle) - (lines[stretch.start].y + lines[stretch.stop - 1].y)
+            is_centred = column not in numeric and abs(offset) < em and (len(inside) == 1 or len(inside) < len(inner))
+            is_centred = (
+                is_centred and column < 2 and bool(ruled) and all(len(lines[start].entries) > 1 for start in inner)
+            )
+            is_boxed = is_left_out and grid.columns.is_walled and sum(is_value(cell.text) for cell in inside) < 2
+            if is_boxed or ((is_left_out or is_centred) and is_one_text(inside, em)):
+                spans.append(Area(stretch.start, inside[0].left, stretch.stop - 1, inside[0].right))
+    return spans
+
+
+def mark_indents(cells: list[Area], setting: Setting) -> None:
+    """Give the labels of the first column their levels, unless they are centred or set to the right."""
+    labels = [cell for cell in cells if cell.left == 0 and not is_value(cell.text)]
+    boxes, em = [cell.phrases[0] for cell in labels], setting.em
+    least = INDENT if setting.is_exact else 1.6 * INDENT
+
+    def count_places(places: list[float]) -> int:
+        return sum(later - earlier > least * em for earlier, later in pairwise(sorted(places)))
+
+    levels = count_places([box.left for box in boxes])
+    others = min(count_places([centre_of(box) for box in boxes]), count_places([box.right for box in boxes]))
+    if others < levels:
+        return
+    level = 0
+    for before, cell in pairwise(sorted(labels, key=lambda cell: cell.phrases[0].left)):
+        step = (cell.phrases[0].left - before.phrases[0].left) / em
+        if step > DEEPEST_STEP:
+            return
+        if step > least:
+            level += 1
+        cell.indent = level
+
+
+def grid_from(printed: Printed) -> TableGrid:
+    setting = printed.setting
+    rows = cut_at_rivers(printed.rows, setting)
+    columns = find_columns(rows, setting)
+    cut_rows = cut_at_borders(rows, columns, setting)
+    if cut_rows != rows:
+        columns = find_columns(cut_rows, setting)
+    return grid_of(cut_rows, columns, setting)
+
+
+def table_from(grid: TableGrid, fillers: list[Box]) -> Table:
+    in_header = count_header_lines(grid)
+    widen_titles(grid, in_header)
+    header, body = header_areas(grid, in_header), []
+    if in_header < len(grid.lines):
+        starts = Body(grid, in_header).row_starts()
+        body = body_areas(grid, starts)
+        body = without_overlaps(body + spanning_areas(grid, starts, body))
+        mark_indents(body, grid.setting)
+    cells = header + body
+    return Table(
+        cells, bisect(compact(cells), in_header - 1), fillers, grid.columns, [line.entries for line in grid.lines]
+    )
 
 
 def build_table(phrases: list[Box], setting: Setting) -> Table | None:
-    rows, em = setting.rows_of(phrases), setting.em
-    left, top = min(box.left for box in phrases), min(box.top for box in phrases)
-    ruling = setting.ruling.within(
-        left - 8 * em, top, max(box.right for box in phrases) + 8 * em, max(box.bottom for box in phrases)
-    )
-    columns = find_columns(rows, ruling, em)
-    if not columns.borders or len(rows) < 2:
-        return None
-    count = len(columns.borders) + 1
-    lines = [
-        [columns.piece(part, em) for box in row for part in cut_at_borders(box, setting.words, columns, em)]
-        for row in rows
-    ]
-    extents = extents_of(lines, count)
-    ruled = ruled_borders(lines, ruling, extents, em)
-    is_bold = [all(setting.is_bold[piece.box.words[0]] for piece in line) for line in lines]
-    in_header = min(count_header_lines(lines, ruled, is_bold), len(lines) - 1)
-    lines = [widened(line, columns, ruling, em, number < in_header) for number, line in enumerate(lines)]
-
-    body = Body(lines[in_header:], extents, em)
-    parting = (height_of(lines[in_header - 1]) + body.heights[0]) / 2 if in_header else top
-    borders = (
-        [Border(parting, [True] * count)]
-        if in_header and not any(abs(border.y - parting) < body.heights[0] - parting for border in ruled)
-        else []
-    )
-    borders += header_borders(lines[:in_header], count) + body.borders(ruled, count)
-    # Only walls make a cell of what an unfinished rule leaves open. Elsewhere such a rule just marks a sum.
-    header_end = height_of(lines[in_header - 1]) if in_header else top
-    for border in ruled:
-        may_be_open = border.y < header_end or (columns.is_walled and not body.has_figures_across(border))
-        borders.append(border if may_be_open else Border(border.y, [True] * count))
-    borders = one_in_each_gap(borders, lines)
-    cells = without_overlaps(areas_of(lines, borders))
-    first_of_body = bisect([border.y for border in borders], body.heights[0])
-    header_rows = bisect(compacted(cells), first_of_body - 1)
-    return Table(cells, header_rows, columns, lines)
+    printed = read_lines(phrases, setting)
+    table = table_from(grid_from(printed), printed.fillers) if len(printed.rows) > 1 else None
+    return table if table and table.columns.borders else None

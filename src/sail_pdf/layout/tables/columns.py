@@ -1,4 +1,4 @@
-"""Find where a table's columns part, and which of them each phrase takes up."""
+"""Find where a table's columns part: at vertical rules, and in the channels that the gaps of its lines leave."""
 
 from bisect import bisect
 from itertools import pairwise
@@ -6,32 +6,55 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..boxes import Box, merge
-from ..graphics import Ruling, distinct
+from ..boxes import Box
+from ..graphics import distinct
 from ..wording import MARKER, is_figure
-from .phrases import Row, gaps_in, middle_of
+from .lines import OVERLAP, Row, Setting, middle_of
+from .values import NIL, is_datum
 
-CROSSING, LONE_CROSSING = 0.6, 0.15  # what a phrase over a channel counts against it, where a gap counts 1 for it
-
-
-class Piece(NamedTuple):
-    """A phrase in its columns."""
-
-    box: Box
-    first: int
-    last: int
+# What a phrase across a channel counts against it, where a gap counts 1 for it. A title alone in its line counts less.
+CROSSING, LONE_CROSSING = 0.6, 0.15
+LEAST_GAIN = 0.8  # so one gap is enough for a border that little else crosses
+BLANK = 0.17  # the share of a gap's weight that counts only where neither phrase overhangs
+GAP_BETWEEN_WALLS = 0.3  # justified text has wide gaps too, so there a gap counts less unless a figure follows it
+SOLID_WALL = 0.6  # of the lines; the ends of stripes pass every second one
+OVERHANG = 0.35  # ems by which a phrase may reach over a border, as the boxes from OCR do
 
 
 class Columns(NamedTuple):
     borders: list[float]
-    is_walled: bool  # whether rules make most of them
+    walls: list[float]  # the borders at which a rule runs past most lines
 
-    def of(self, x: float) -> int:
+    @property
+    def is_walled(self) -> bool:
+        return 2 * len(self.walls) >= max(1, len(self.borders))
+
+    @property
+    def size(self) -> int:
+        return len(self.borders) + 1
+
+    def at(self, x: float) -> int:
         return bisect(self.borders, x)
 
-    def piece(self, box: Box, em: float) -> Piece:
-        slack = min(0.3 * em, box.width / 2)
-        return Piece(box, self.of(box.left + slack), self.of(box.right - slack))
+    def span_of(self, box: Box, em: float) -> tuple[int, int]:
+        left, right = core_of(box, em)
+        return self.at(left), self.at(right)
+
+
+class Wall(NamedTuple):
+    x: float
+    lines: int  # how many it runs past without cutting a phrase
+    grazed: int  # how many phrases reach over it, in any line
+
+
+def centre_of(box: Box) -> float:
+    return (box.left + box.right) / 2
+
+
+def core_of(box: Box, em: float) -> tuple[float, float]:
+    """The left and right of the part of a phrase that must lie in its column."""
+    slack = min(OVERHANG * em, box.width / 3)
+    return box.left + slack, box.right - slack
 
 
 def is_item(before: Box, after: Box) -> bool:
@@ -39,83 +62,114 @@ def is_item(before: Box, after: Box) -> bool:
     return bool(MARKER.fullmatch(before.text)) and not is_figure(before.text) and not is_figure(after.text)
 
 
-def channels(rows: list[Row], walls: list[float]) -> list[float]:
-    """The fewest lines down the table that part the neighbours in its rows, and cut few phrases."""
-    pairs = [pair for row in rows for pair in pairwise(row) if not is_item(*pair)]
-    gaps = np.array([(a.right, b.left) for a, b in pairs]).reshape(-1, 2)
-    is_open = ~((gaps[:, :1] - 2 < walls) & (gaps[:, 1:] + 2 > walls)).any(axis=1)
-    if not is_open.any():
+def find_walls(rows: list[Row], setting: Setting) -> list[Wall]:
+    """The vertical rules that have text on both sides. Of several with none between them, the clearest remains."""
+    down, em = setting.ruling.down, setting.em
+    if not len(down):
         return []
-    spans = np.array([(box.left, box.right) for row in rows for box in row])
-    edges = np.unique(spans.round(1))
-    places = (edges[1:] + edges[:-1]) / 2
+    left, right, y = np.array([(box.left, box.right, middle_of(row)) for row in rows for box in row]).T
+    centres, heights = np.sort((left + right) / 2), np.unique(y)
+    walls: dict[int, Wall] = {}  # by the number of phrases to their left
+    for x in distinct(down[:, 0], 0.5 * em):
+        _, tops, bottoms = down[np.abs(down[:, 0] - x) <= 0.5 * em].T[:, :, None]
+        passed = heights[((tops < heights) & (bottoms > heights)).any(axis=0)]
+        is_across = (left + 0.8 * em < x) & (x < right - 0.8 * em)
+        cuts = int(np.isin(y[is_across], passed).sum())
+        before, clear = int(np.searchsorted(centres, x)), len(passed) - cuts
+        # On a scan, a short stroke may be a speck, a bracket or the stem of a letter.
+        is_stray = not setting.is_exact and 2 * clear < len(rows) and (clear < 2 or is_across.sum() > clear)
+        if 0 < before < len(centres) and clear > 2 * cuts and not is_stray:
+            wall = Wall(x, clear, int(((left + OVERHANG * em < x) & (x < right - OVERHANG * em)).sum()))
+            walls[before] = max(walls.get(before, wall), wall, key=lambda wall: (-wall.grazed, wall.lines))
+    return sorted(walls.values()) if setting.is_exact else without_false_walls(sorted(walls.values()), rows)
 
-    def count(stretches: np.ndarray, weights: np.ndarray) -> np.ndarray:
+
+def without_false_walls(walls: list[Wall], rows: list[Row]) -> list[Wall]:
+    """The dots of a shaded column give a scan false walls, which run through more phrases than they part."""
+    kept = list(walls)
+    for wall in sorted((wall for wall in walls if wall.grazed), key=lambda wall: -wall.grazed):
+        places, index = [other.x for other in kept], kept.index(wall)
+        parted = sum({index, index + 1} <= {bisect(places, centre_of(box)) for box in row} for row in rows)
+        if parted < wall.grazed:
+            kept.remove(wall)
+    return kept
+
+
+def neighbours_in(rows: list[Row], em: float) -> list[tuple[Box, Box]]:
+    """The phrases that stand side by side: in one line, or in two that overlap, as cells that are centred do."""
+    pairs = [pair for row in rows for pair in pairwise(row)]
+    for upper, lower in pairwise(rows):
+        if middle_of(lower) - middle_of(upper) < OVERLAP * em:
+            pairs += [
+                (before, after)
+                for before, after in pairwise(sorted(upper + lower))
+                if (before in upper) != (after in upper) and after.left > before.right + 0.4 * em
+            ]
+    return [pair for pair in pairs if not is_item(*pair)]
+
+
+def find_channels(rows: list[Row], walls: list[float], is_walled: bool, em: float) -> list[float]:
+    """The fewest lines down the table that part the neighbours in its rows, and cut few phrases."""
+    pairs = [
+        (before, after)
+        for before, after in neighbours_in(rows, em)
+        if bisect(walls, centre_of(before)) == bisect(walls, centre_of(after))
+    ]
+    if not pairs:
+        return []
+    gaps = np.array([(core_of(before, em)[1], core_of(after, em)[0]) for before, after in pairs])
+    blanks = np.array([(before.right, max(before.right, after.left)) for before, after in pairs])
+    spans = np.array([core_of(box, em) if len(row) > 1 else (box.left, box.right) for row in rows for box in row])
+    sides = np.unique(np.concatenate([spans, gaps, blanks]).round(1))
+    places = (sides[1:] + sides[:-1]) / 2
+
+    def cover(stretches: np.ndarray, weights: np.ndarray) -> np.ndarray:
         starts, ends = (np.bincount(np.searchsorted(places, side), weights, len(places) + 1) for side in stretches.T)
         return np.cumsum(starts - ends)[:-1]
 
-    against = count(spans, np.array([CROSSING if len(row) > 1 else LONE_CROSSING for row in rows for _ in row]))
-    # Between walls, gaps come from justified text too, so there a channel needs figures beside it or many rows.
-    weights = np.array([1 if not walls or is_figure(b.text) else 0.3 for _, b in pairs])
-    least = max(2, 0.2 * len(rows)) if len(walls) > 1 else 0.9
+    against = cover(spans, np.array([CROSSING if len(row) > 1 else LONE_CROSSING for row in rows for _ in row]))
+    is_doubtful = [
+        is_walled and after.left - before.right < 2 * em and not is_figure(after.text) for before, after in pairs
+    ]
+    weights = np.where(is_doubtful, GAP_BETWEEN_WALLS, 1.0)
+    least = max(2, 0.2 * len(rows)) if is_walled and len(walls) > 1 else LEAST_GAIN
     found: list[float] = []
-    while (gains := count(gaps[is_open], weights[is_open]) - against).max(initial=0) >= least:
+    while True:
+        gains = (1 - BLANK) * cover(gaps, weights) + BLANK * cover(blanks, weights) - against
+        if gains.max(initial=0) < least:
+            return found
         best = np.flatnonzero(gains > gains.max() - 1e-6)
-        found.append(x := float(places[best[np.diff(edges)[best].argmax()]]))
-        is_open &= ~((gaps[:, 0] < x) & (gaps[:, 1] > x))
+        runs = np.split(best, np.flatnonzero(np.diff(best) > 1) + 1)
+        widest = max(runs, key=lambda run: sides[run[-1] + 1] - sides[run[0]])
+        x = float(sides[widest[0]] + sides[widest[-1] + 1]) / 2
+        found.append(x)
+        weights[(gaps[:, 0] < x + 0.1) & (gaps[:, 1] > x - 0.1)] = 0
+
+
+def borders_between_amounts(rows: list[Row], columns: Columns, em: float) -> list[float]:
+    """Debits and credits never share a line, so where no titles part them, only their places do."""
+    by_column: dict[int, list[Box]] = {}
+    for box in (box for row in rows for box in row if not NIL.fullmatch(box.text)):
+        first, last = columns.span_of(box, em)
+        if first == last:
+            by_column.setdefault(first, []).append(box)
+    found = []
+    for boxes in by_column.values():
+        if all(is_datum(box.text) for box in boxes):
+            reach = min(boxes).right
+            for box in sorted(boxes):
+                if box.left > reach + em:
+                    found.append((reach + box.left) / 2)
+                reach = max(reach, box.right)
     return found
 
 
-def find_columns(rows: list[Row], ruling: Ruling, em: float) -> Columns:
-    centres = np.sort([(box.left + box.right) / 2 for row in rows for box in row])
-    start, end, y = np.array([(*gap, middle_of(row)) for row in rows for gap in gaps_in(row)]).reshape(-1, 3).T
-    walls: list[float] = []
-    for x in distinct(ruling.down[:, 0], 0.5 * em):
-        own, heights = ruling.down[np.abs(ruling.down[:, 0] - x) <= 0.5 * em], y[(start - em < x) & (x < end + em)]
-        parts_phrases = ((own[:, 1:2] < heights) & (own[:, 2:] > heights)).any()
-        if parts_phrases and np.searchsorted(centres, x) > np.searchsorted(centres, walls[-1] if walls else -np.inf):
-            walls.append(x)
-    found = channels(rows, walls)
-    return Columns(sorted(walls + found), len(walls) >= max(1, len(found)))
-
-
-def cut_at_borders(phrase: Box, words: list[Box], columns: Columns, em: float) -> list[Box]:
-    """In a tight table, the cells of a row may lie no further apart than the words of a phrase."""
-    if len(phrase.words) < 2 or columns.of(phrase.left) == columns.of(phrase.right):
-        return [phrase]
-    own = [words[number] for number in phrase.words]
-    gaps = [after.left - before.right for before, after in pairwise(own)]
-    groups = [[own[0]]]
-    for before, after, gap in zip(own, own[1:], gaps, strict=False):
-        is_across = columns.of(before.right - 0.5 * em) < columns.of(after.left + 0.5 * em)
-        stands_out = gap > max(0.38 * em, 1.5 * min(gaps)) or (
-            gap > 0.25 * em and all(is_figure(word.text) for word in own)
-        )
-        if is_across and stands_out:
-            groups.append([])
-        groups[-1].append(after)
-    return list(map(merge, groups))
-
-
-def widened(pieces: list[Piece], columns: Columns, ruling: Ruling, em: float, is_header: bool) -> list[Piece]:
-    """A phrase takes up the empty columns from which no wall parts it, or those that a short rule beneath it spans."""
-    borders, found = columns.borders, list(pieces)
-    y = middle_of([piece.box for piece in pieces])
-    walls = ruling.walls_at(y)
-    for index, (box, first, last) in enumerate(pieces):
-        low = found[index - 1].last + 1 if index else 0
-        high = pieces[index + 1].first - 1 if index + 1 < len(pieces) else len(borders)
-        if low >= first and high <= last:
-            continue
-        start, end = first, last
-        if columns.is_walled and len(walls):
-            start = columns.of(walls[walls < box.left + 0.3 * em].max(initial=-np.inf) + 0.6 * em)
-            end = columns.of(walls[walls > box.right - 0.3 * em].min(initial=np.inf) - 0.6 * em)
-        elif is_header:
-            level, lefts, rights = ruling.across.T
-            is_beneath = (level > y) & (level < y + 1.5 * em) & (lefts < box.left + em) & (rights > box.right - em)
-            for _, left, right in ruling.across[is_beneath & (lefts > borders[0] - 3 * em)][:1].tolist():
-                start, end = columns.of(left + 1.5 * em), columns.of(right - 1.5 * em)
-        if low <= start <= first and last <= end <= high:
-            found[index] = Piece(box, start, end)
-    return found
+def find_columns(rows: list[Row], setting: Setting) -> Columns:
+    walls = find_walls(rows, setting)
+    solid = [wall.x for wall in walls if wall.lines >= SOLID_WALL * len(rows)]
+    # Without solid walls, short ones are the ends of shaded areas, which may lie anywhere in a column.
+    places = [wall.x for wall in walls] if solid else []
+    columns = Columns(sorted(places + find_channels(rows, places, bool(solid), setting.em)), solid)
+    if columns.is_walled:
+        return columns
+    return Columns(sorted(columns.borders + borders_between_amounts(rows, columns, setting.em)), solid)

@@ -1,208 +1,256 @@
-"""Find where a table's rows part: at rules, and between lines that do not go on from one another."""
+"""Find the lines at which the rows of a table's body begin. Where it is in doubt, a line is a row of its own."""
 
-from bisect import bisect
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from enum import IntEnum
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from ..graphics import Ruling, distinct
-from ..wording import MARKER, is_amount, is_figure
-from .columns import Piece
+from ..wording import MARKER
+from .grid import Entry, GridLine, TableGrid
+from .lines import OVERLAP, WIDEST_LEADING
 
-Line = list[Piece]
-MOST_HEADER_LINES = 8
-
-
-class Border(NamedTuple):
-    y: float
-    is_closed: list[bool]  # by column. Where it is open, a cell may span it
-
-
-def height_of(line: Line) -> float:
-    return sum([piece.box.middle for piece in line]) / len(line)
+LOOSEST_LEADING = 2.2  # unless their words say that they go on
+NOISE = 0.17  # steps that differ by less are the same
+BLANK_LINE = 0.7  # a step so much wider than the leading leaves a line blank
+LONG_LINE = 12  # ems; a line of this length that fills its column has probably been wrapped
+BROKEN_WORD = re.compile(r"\w{3}[-–\xad]$")
+JOINING_ENDS = (",", "/", "&", " +", " and", " of", " or", " the", " to", " for", " in", " by", " on", " with")
 
 
-def extents_of(lines: list[Line], count: int) -> np.ndarray:
-    """From where to where each column's text reaches."""
-    extents = np.array([[np.inf, -np.inf]] * count)
-    for own_only in (True, False):
-        is_empty = np.isinf(extents[:, 0]).tolist()
-        sides: dict[int, list[float]] = defaultdict(list)
-        for box, first, last in (piece for line in lines for piece in line):
-            for column in range(first, last + 1) if first == last or not own_only else ():
-                sides[column] += [box.left, box.right] if is_empty[column] else []
-        for column, own in sides.items():
-            extents[column] = (min(own), max(own)) if own else extents[column]
-    return np.nan_to_num(extents, posinf=0, neginf=0)
+class Wrap(IntEnum):
+    """How much a line looks like the rest of the one above it."""
 
-
-def ruled_borders(lines: list[Line], ruling: Ruling, extents: np.ndarray, em: float) -> list[Border]:
-    """The rules that have text above and below. Of several without any between them, one remains."""
-    middles, centres = sorted(piece.box.middle for line in lines for piece in line), extents.mean(axis=1)
-    found: dict[int, Border] = {}
-    for y in distinct(ruling.across[:, 0], 0.3 * em):
-        own = ruling.across[np.abs(ruling.across[:, 0] - y) <= 0.3 * em]
-        is_closed = ((own[:, 1:2] < centres) & (own[:, 2:] > centres)).any(axis=0)
-        if 0 < (above := bisect(middles, y)) < len(middles) and is_closed.any() and not is_underlining(own, lines, em):
-            found[above] = Border(y, (is_closed | (found[above].is_closed if above in found else False)).tolist())
-    return list(found.values())
-
-
-def is_underlining(rules: np.ndarray, lines: list[Line], em: float) -> bool:
-    """Whether all these rules keep within the words just above them, as under a link."""
-    near = [piece.box for line in lines if 0 < rules[0, 0] - height_of(line) < 0.7 * em for piece in line]
-    return all(
-        any(box.left - 0.3 * em < left and right < box.right + 0.3 * em for box in near) for _, left, right in rules
-    )
-
-
-def count_header_lines(lines: list[Line], borders: list[Border], is_bold: list[bool]) -> int:
-    """The header ends before the first amounts beside a label: at the last full rule before them, if there is one."""
-    heights = list(map(height_of, lines))
-    ruled = [
-        bisect(heights, border.y)
-        for border in borders
-        if all(border.is_closed[1:]) and (border.is_closed[0] or len(border.is_closed) > 2)
-    ]
-    full = [bisect(heights, border.y) for border in borders if all(border.is_closed)]
-    has_data = [
-        len(line) > 1 and line[0].first == 0 and 2 * sum(is_amount(p.box.text) for p in line[1:]) >= len(line) - 1
-        for line in lines
-    ]
-    covered: set[int] = set()
-    for count, line in enumerate(lines[:MOST_HEADER_LINES], 1):
-        covered |= {piece.first for piece in line if piece.first == piece.last}
-        is_whole = len(covered - {0}) >= 0.7 * (max(own[-1].last for own in lines))
-        # Titles may be figures too: then they are bold, or alone above a rule.
-        is_bold_line = count < len(lines) - 1 and is_bold[count - 1]
-        is_set_off = count <= 3 and has_data[count - 1] and sum(has_data[count:]) > 2 and len(full) < len(lines) / 2
-        if count in (full or ruled) and is_whole and sum(has_data[:count]) <= (is_bold_line or is_set_off):
-            return count
-    if True in has_data[: MOST_HEADER_LINES + 1]:
-        count = has_data.index(True)
-        while count and lines[count - 1][-1].last == 0:  # the title of a section, or the start of a long label
-            count -= 1
-        return count
-    return next((count for count, bold in enumerate(is_bold[:4]) if not bold), 0) or 1
-
-
-def header_borders(header: list[Line], count: int) -> list[Border]:
-    """A title over several columns ends where the titles of these begin."""
-    borders = []
-    for number, line in enumerate(header[:-1]):
-        is_closed = [False] * count
-        for _, first, last in line:
-            beneath = [
-                piece
-                for later in header[number + 1 :]
-                for piece in later
-                if piece.first <= last and piece.last >= first
-            ]
-            if last > first and beneath and (beneath[0].first, beneath[0].last) != (first, last):
-                is_closed[first : last + 1] = [True] * (last + 1 - first)
-        if any(is_closed):
-            borders.append(Border((height_of(line) + height_of(header[number + 1])) / 2, is_closed))
-    return borders
+    NO = 0
+    POSSIBLE = 1  # its first word would not have fitted there
+    LIKELY = 2  # and that line is long
+    CERTAIN = 3  # the words themselves say so
 
 
 class Body:
-    """The lines beneath the header."""
+    """The lines beneath the header, by their numbers in the grid."""
 
-    def __init__(self, lines: list[Line], extents: np.ndarray, em: float) -> None:
-        self.lines, self.extents, self.em = lines, extents, em
-        self.heights = list(map(height_of, lines))
-        self.figures = [{piece.first for piece in line if is_figure(piece.box.text)} for line in lines]
-        steps = np.diff(self.heights)
-        self.leading = min(steps[steps > 0.85 * em].min(initial=np.inf), 1.5 * em)
-        is_tight = steps < self.leading + 0.18 * em
-        is_stacked = np.array([bool(a & b) for a, b in zip(self.figures, self.figures[1:], strict=False)], bool)
-        # Where rows are set further apart than the lines of a cell, that alone tells them apart.
-        self.is_padded = (~is_tight).sum() >= max(1, 0.15 * len(steps)) and not (is_tight & is_stacked).any()
+    def __init__(self, grid: TableGrid, start: int) -> None:
+        self.grid, self.lines, self.numbers = grid, grid.lines, range(start, len(grid.lines))
+        self.extents = grid.extents(start)
+        self.steps = {number: grid.step(number) for number in self.numbers[1:]}
+        self.noise = NOISE if grid.setting.is_exact else 1.5 * NOISE
+        self.pitch = self.find_pitch()
+        self.leading = min((step for step in self.steps.values() if step > OVERLAP), default=WIDEST_LEADING)
+        starts = defaultdict(list)
+        for entry in (entry for number in self.numbers for entry in self.lines[number].entries):
+            starts[entry.first].append(entry.text[0].islower())
+        # In a column of small letters, a small letter says nothing.
+        self.in_small_letters = {column for column, lower in starts.items() if lower[0] and np.mean(lower) > 0.6}
 
-    def wraps(self, above: Piece, below: Piece) -> bool:
-        """Whether a cell's text seems to go on in the line beneath."""
-        text, (left, right) = below.box.text, self.extents[above.first]
-        if is_figure(above.box.text) or MARKER.match(text):
-            return False
-        first_word = below.box.width * len(text.partition(" ")[0]) / len(text)
-        is_full = above.box.width + first_word > right - left - 0.5 * self.em and not above.box.text.endswith(":")
-        if text[0].islower() and not above.box.text[0].islower() and (is_full or " " in above.box.text):
+    def find_pitch(self) -> float | None:
+        """The least step between two rows. Between two values of one column, the widest step must be such a one."""
+        lines = self.lines[self.numbers.start :]
+        entries = Counter(entry.first for line in lines for entry in line.entries)
+        values = Counter(column for line in lines for column in line.value_columns)
+        numeric = {column for column, count in values.items() if 2 * count > entries[column]}
+        last_value: dict[int, int] = {}
+        widest: dict[tuple[int, int], float] = {}
+        for number in self.numbers:
+            line = self.lines[number]
+            for column in line.value_columns & numeric:
+                if column in last_value:
+                    between = range(last_value[column] + 1, number + 1)
+                    widest[between.start, number] = max(self.steps[later] for later in between)
+                last_value[column] = number
+        steps = sorted(step for step in widest.values() if step > OVERLAP)
+        return steps[len(steps) // 5] if steps else None
+
+    def wrap(self, above: Entry, below: Entry) -> Wrap:
+        em, (left, right) = self.grid.setting.em, self.extents[above.first]
+        if (MARKER.match(below.text) and below.text[0] != "(") or above.text.endswith(":"):
+            return Wrap.NO
+        if above.is_value:
+            return Wrap.NO
+        first_word = self.grid.setting.words[below.box.words[0]].width
+        start = min(above.box.left, below.box.left)
+        room = right - above.box.right if abs(start - left) < 4 * em else right - left - above.box.width
+        is_full = first_word + 0.5 * em > room
+        has_words = " " in above.text
+        is_small = below.text[0].islower() and above.first not in self.in_small_letters
+        if (
+            above.text.endswith(JOINING_ENDS)
+            or BROKEN_WORD.search(above.text)
+            or above.text.count("(") > above.text.count(")")
+        ):
+            return Wrap.CERTAIN
+        if is_small and (is_full or has_words):
+            return Wrap.CERTAIN
+        if is_full and has_words and (below.text[0] == "(" or above.box.width > LONG_LINE * em):
+            is_same_type = self.grid.setting.has_bold(above.box) == self.grid.setting.has_bold(below.box)
+            return Wrap.LIKELY if is_same_type and not above.text.endswith(".") else Wrap.POSSIBLE
+        return Wrap.POSSIBLE if is_full else Wrap.NO
+
+    def would_fuse(self, row: list[GridLine], line: GridLine) -> bool:
+        """Whether a line and a row cannot be one: two values would share a cell, or one entry would join two."""
+        if any(line.value_columns & other.value_columns for other in row):
             return True
-        return above.box.text.endswith((",", "-", "/", " and", " of", " or", "&")) or (
-            is_full
-            and " " in above.box.text
-            and (text[0].islower() or text[0] == "(" or below.box.left > above.box.left + 0.3 * self.em)
-        )
-
-    def has_figures_across(self, border: Border) -> bool:
-        """Whether a border is open between two figures, which are never one cell."""
-        below = bisect(self.heights, border.y)
-        stacked = self.figures[below - 1] & self.figures[below] if 0 < below < len(self.lines) else set()
-        return not all(border.is_closed[column] for column in stacked)
-
-    def would_fuse(self, band: range) -> bool:
-        """Whether one of these lines lies across two cells of another, so that as one row they would be one cell."""
-        spans = {(first, last) for number in band for _, first, last in self.lines[number] if last > first}
+        pairs = [(line, other) for other in row] + [(other, line) for other in row]
         return any(
-            sum(first <= piece.first <= last for piece in self.lines[number]) > 1
-            for first, last in spans
-            for number in band
+            sum(entry.meets(wide) for entry in other.entries) > 1
+            for one, other in pairs
+            for wide in one.entries
+            if wide.last > wide.first
         )
+
+    def is_tight(self, number: int) -> bool | None:
+        """Whether a line follows more closely than rows do. None, if rows and the lines of a cell are spaced alike."""
+        step = self.steps[number]
+        if self.pitch is not None:
+            if step < self.pitch - self.noise:
+                return True
+            return None if step < min(self.leading + self.noise, WIDEST_LEADING) else False
+        if step > min(self.leading + self.noise, WIDEST_LEADING + self.noise):
+            return False
+        wider = sum(other > self.leading + self.noise for other in self.steps.values())
+        return True if wider >= max(1, 0.1 * len(self.steps)) else None
+
+    def opens_section(self, number: int) -> bool:
+        """Whether this line and the next are both indented beneath the one before, where a wrapped line is alone."""
+        lefts = [line.entries[0].box.left for line in self.lines[number - 1 : number + 2]]
+        return len(lefts) == 3 and min(lefts[1:]) > lefts[0] + 0.3 * self.grid.setting.em
 
     def begins_row(self, number: int, start: int) -> bool:
-        line, step = self.lines[number], self.heights[number] - self.heights[number - 1]
-        if self.would_fuse(range(start, number + 1)) and not self.would_fuse(range(start, number)):
+        """Whether a line begins a row, given the line at which the last one began."""
+        line, row = self.lines[number], self.lines[start:number]
+        if self.would_fuse(row, line):
             return True
-        if self.figures[number] & set().union(*self.figures[start:number]):
-            return True
-        if step < 0.85 * self.em:  # cells of different heights, centred
+        if self.steps[number] < OVERLAP:
             return False
-        if step > self.leading + 0.18 * self.em:
+        above = {entry.first: entry for other in row for entry in other.entries}
+        wraps = {entry.first: self.wrap(above[entry.first], entry) for entry in line.entries if entry.first in above}
+        is_tight, is_wrapped = self.is_tight(number), max(wraps.values(), default=Wrap.NO) >= Wrap.LIKELY
+        has_values = bool(line.value_columns - {0})
+        if is_tight is False:
+            certain = sum(wrap == Wrap.CERTAIN for wrap in wraps.values())
+            first = wraps.get(0, Wrap.NO) if line.has_label else max(wraps.values(), default=Wrap.NO)
+            goes_on = 2 * certain > len(line.entries) or (first == Wrap.CERTAIN and all(wraps.values()))
+            return has_values or not goes_on or self.steps[number] > LOOSEST_LEADING
+        if set(above) == {0} and 0 in wraps:  # the title of a section, or the start of a long label
+            if self.opens_section(number):
+                return wraps[0] < Wrap.CERTAIN
+            return wraps[0] < (Wrap.POSSIBLE if is_tight else Wrap.LIKELY)
+        if is_tight:
+            is_twin = len(line.entries) == len(above) == len(wraps) > 1 and line.has_label
+            return is_twin and not is_wrapped and (Wrap.NO in wraps.values() or len(wraps) > 2)
+        if 0 in wraps:
+            likely = sum(wrap >= Wrap.LIKELY for wrap in wraps.values())
+            is_short = len(line.entries) < len(above) and not has_values
+            goes_on = wraps[0] >= Wrap.LIKELY or (wraps[0] == Wrap.POSSIBLE and 2 * likely >= len(wraps) and is_short)
+            if len(wraps) > 1 and not is_short and min(wraps.values()) < Wrap.LIKELY:  # a whole row, by its looks
+                goes_on = wraps[0] == Wrap.CERTAIN and (all(wraps.values()) or line.entries[0].text[0].islower())
+            if line.is_label_only and wraps[0] == Wrap.LIKELY and any(other.value_columns for other in row):
+                label = line.entries[0]  # the rest of a label is short, and opens no section
+                goes_on = label.box.width < 0.7 * above[0].box.width and not label.text.endswith(":")
+            return not goes_on
+        if line.has_label:  # beneath a row that has none
             return True
-        above = {piece.first: piece for own in self.lines[start:number] for piece in own}
-        stacked = [(above[piece.first], piece) for piece in line if piece.first in above]
-        if self.is_padded and len(above) > 1:
-            return False
-        if line[0].first == 0 and 0 in above:
-            wrapping = sum(self.wraps(*pair) for pair in stacked)
-            return not self.wraps(*stacked[0]) and not (wrapping > len(stacked) / 2 and len(line) < len(above))
-        return len(stacked) > 1 and len(stacked) >= len(above) - 1 and not any(self.wraps(*pair) for pair in stacked)
+        return len(wraps) > 1 and not is_wrapped and (has_values or len(wraps) >= len(above) - 1)
 
     def starts_in(self, band: range) -> list[int]:
+        """The lines that begin a row, between two rules."""
         starts = [band.start]
         for number in band[1:]:
             if self.begins_row(number, starts[-1]):
-                starts.append(number)
-        return starts[1:]
+                starts.append(self.best_start(number, starts[-1]))
+        return starts
 
-    def holds_records(self, band: range) -> bool:
-        """Whether several lines between two rules each have a label and figures of their own."""
-        records = [n for n in band if len(self.lines[n]) > 1 and self.figures[n] - {self.lines[n][0].first}]
-        labels = [self.lines[number][0].box.text for number in records]
-        return sum(not label[0].islower() and label[0] != "(" for label in labels) > max(1, 0.25 * len(band))
+    def best_start(self, number: int, start: int) -> int:
+        """Values that are centred in their row come after its first lines, which they take along."""
+        first = number
+        while first - 1 > start and not self.would_fuse(self.lines[first : number + 1], self.lines[first - 1]):
+            upper, lower = self.lines[first - 1].entries, self.lines[first].entries
+            overlaps = self.steps[first] < OVERLAP < self.steps[first - 1] + self.noise
+            goes_on = any(self.wrap(a, b) == Wrap.CERTAIN for a in upper for b in lower if a.first == b.first)
+            if not (overlaps or (goes_on and self.steps[first] < self.steps[first - 1] + self.noise)):
+                break
+            first -= 1
+        return first
 
-    def borders(self, ruled: list[Border], count: int) -> list[Border]:
-        cuts = sorted(
-            {
-                0,
-                len(self.lines),
-                *(bisect(self.heights, border.y) for border in ruled if sum(border.is_closed) > count / 2),
-            }
-        )
-        bands = [range(start, end) for start, end in pairwise(cuts)]
-        starts = [self.starts_in(band) for band in bands]
-        has_ruled_rows = len(bands) > 2 or (len(bands) == 2 and max(map(len, starts)) < 2)
-        return [
-            Border((self.heights[number - 1] + self.heights[number]) / 2, [True] * count)
-            for band, own in zip(bands, starts, strict=True)
-            if not has_ruled_rows or self.holds_records(band) or self.is_list(band, own) or self.would_fuse(band)
-            for number in own
+    def holds_records(self, band: range, starts: list[int]) -> bool:
+        """Whether several of a band's rows have a label and values of their own."""
+        records = 0
+        for start, end in pairwise([*starts, band.stop]):
+            entries = [entry for line in self.lines[start:end] for entry in line.entries]
+            label = min(entries, key=lambda entry: entry.first)
+            has_values = any(entry.is_value and entry.first > label.first for entry in entries)
+            records += has_values and label.text[0] != "("
+        return records > 1
+
+    def holds_list(self, band: range, starts: list[int]) -> bool:
+        """Whether a band is several rows of words, each with its columns filled."""
+        size = self.grid.columns.size
+        filled = [
+            {entry.first for line in self.lines[start:end] for entry in line.entries}
+            for start, end in pairwise([*starts, band.stop])
         ]
+        is_parted = all(self.steps[start] > self.leading + BLANK_LINE for start in starts[1:])
+        if is_parted and sum(len(columns) == size > 1 for columns in filled) > 1:
+            return True
+        if len(starts) < 2 or any(len(columns) < max(2, size - 1) for columns in filled):
+            return False
+        if self.grid.columns.is_walled:
+            return len(starts) == len(band) > 2
+        across_rules = [step for number, step in self.steps.items() if self.lines[number].ruled]
+        is_spaced = min(self.steps[start] for start in starts[1:]) > min(across_rules, default=0) - self.noise
+        return len(starts) > 2 or is_spaced
 
-    def is_list(self, band: range, starts: list[int]) -> bool:
-        """Whether a band is several rows of one line each, with all their columns filled."""
-        is_full = all(len(self.lines[number]) >= max(2, len(self.extents) - 1) for number in band)
-        is_wrapped = any(self.wraps(self.lines[n - 1][-1], self.lines[n][-1]) for n in band[1:])
-        return len(band) > 2 and len(starts) == len(band) - 1 and is_full and not is_wrapped
+    def is_one_boxed_row(self, band: range) -> bool:
+        """Whether a box without rules across holds one text in each column, and not rows."""
+        lines, size = self.lines[band.start : band.stop], self.grid.columns.size
+        if not self.grid.columns.is_walled or any(line.value_columns for line in lines):
+            return False
+        is_close = all(step < WIDEST_LEADING for step in self.steps.values())
+        is_ragged = any(len(line.entries) < size for line in lines) or len(lines) < 3
+        return is_close and is_ragged and 4 * sum(line.has_label for line in lines) > 3 * len(lines)
+
+    def row_starts(self) -> list[int]:
+        size = self.grid.columns.size
+        cuts = [number for number in self.numbers[1:] if self.is_cut(number, size)]
+        bands = [range(start, end) for start, end in pairwise([self.numbers.start, *cuts, self.numbers.stop])]
+        starts = [self.starts_in(band) for band in bands]
+        if len(bands) == 1:
+            return starts[0][:1] if self.is_one_boxed_row(bands[0]) else starts[0]
+        holds_rows = [
+            self.holds_records(band, some) or self.holds_list(band, some)
+            for band, some in zip(bands, starts, strict=True)
+        ]
+        in_open_bands = sum(len(band) for band, is_open in zip(bands, holds_rows, strict=True) if is_open)
+        has_few_rules = len(bands) == 2 and not self.grid.columns.is_walled
+        if has_few_rules or 4 * in_open_bands > len(self.numbers):  # the rules mark sums or sections, not every row
+            return [start for some in starts for start in some]
+        found = []
+        for band, some, is_open in zip(bands, starts, holds_rows, strict=True):
+            found += some if is_open else self.forced_starts(band, some)
+        return found
+
+    def is_cut(self, number: int, size: int) -> bool:
+        """Whether a rule above a line parts two rows."""
+        line = self.lines[number]
+        begins_cell = any(entry.first in line.ruled for entry in line.entries)
+        return 2 * len(line.ruled) >= size or (begins_cell and self.grid.columns.is_walled)
+
+    def forced_starts(self, band: range, starts: list[int]) -> list[int]:
+        """What lies between two rules is one row, unless that would fuse cells, or take in a section's title."""
+        found = [band.start]
+        for start, end in pairwise([*starts[1:], band.stop]):
+            row, rest = self.lines[found[-1] : start], self.lines[start:end]
+            if self.grid.columns.is_walled:
+                row = [
+                    GridLine([entry._replace(is_value=False) for entry in line.entries], 0, 0, 0, False) for line in row
+                ]
+            is_title = (
+                self.pitch is not None
+                and not self.grid.columns.is_walled
+                and self.is_tight(start) is not True
+                and (all(line.is_label_only for line in row) or all(line.is_label_only for line in rest))
+            )
+            if is_title or any(self.would_fuse(row, line) for line in rest):
+                found.append(start)
+        return found

@@ -1,0 +1,155 @@
+"""A table's lines with their phrases in columns, and the rules between those lines."""
+
+from bisect import bisect
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from ..boxes import Box, merge
+from ..graphics import distinct
+from .columns import Columns, centre_of
+from .lines import Row, Setting
+from .values import is_datum, is_value
+
+LEVEL = 0.4  # ems; phrases whose middles differ less are on one baseline
+
+Extents = list[tuple[float, float]]  # for each column, from where to where its text reaches
+
+
+class Entry(NamedTuple):
+    """A phrase in its columns, of which the last is its own."""
+
+    box: Box
+    first: int
+    last: int
+    is_value: bool
+
+    @property
+    def text(self) -> str:
+        return self.box.text
+
+    @property
+    def columns(self) -> range:
+        return range(self.first, self.last + 1)
+
+    def meets(self, other: "Entry") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
+
+@dataclass
+class GridLine:
+    entries: list[Entry]
+    y: float
+    top: float  # the highest and the lowest middle, which differ where cells of different heights are centred
+    bottom: float
+    is_bold: bool
+    ruled: frozenset[int] = frozenset()  # the columns in which a rule parts it from the line above
+
+    @property
+    def has_label(self) -> bool:
+        return self.entries[0].first == 0
+
+    @property
+    def is_label_only(self) -> bool:
+        return len(self.entries) == 1 and self.has_label
+
+    @cached_property
+    def value_columns(self) -> set[int]:
+        return {entry.first for entry in self.entries if entry.is_value}
+
+    @cached_property
+    def data_columns(self) -> set[int]:
+        """The columns, but for the first, in which it has a value that cannot be a title."""
+        return {entry.first for entry in self.entries if entry.first and entry.is_value and is_datum(entry.text)}
+
+
+@dataclass
+class TableGrid:
+    lines: list[GridLine]
+    columns: Columns
+    setting: Setting
+
+    def step(self, number: int) -> float:
+        """In ems, how far a line lies beneath the one before it."""
+        return (self.lines[number].top - self.lines[number - 1].bottom) / self.setting.em
+
+    def extents(self, start: int = 0) -> Extents:
+        """From where to where each column's text reaches, if possible in the lines from this one on."""
+        found: dict[int, tuple[float, float]] = {}
+        for lines in (self.lines[:start], self.lines[start:]):
+            boxes: dict[int, list[Box]] = {}
+            for entry in (entry for line in lines for entry in line.entries if entry.first == entry.last):
+                boxes.setdefault(entry.first, []).append(entry.box)
+            for column, some in boxes.items():
+                found[column] = min(box.left for box in some), max(box.right for box in some)
+        left = min(line.entries[0].box.left for line in self.lines)
+        sides = [left, *self.columns.borders, max(line.entries[-1].box.right for line in self.lines)]
+        return [found.get(column, (sides[column], sides[column + 1])) for column in range(self.columns.size)]
+
+
+def entries_of(row: Row, columns: Columns, setting: Setting) -> list[Entry]:
+    """Phrases that share a column become one entry."""
+    entries: list[Entry] = []
+    for box in row:
+        first, last = columns.span_of(box, setting.em)
+        if first < last and is_datum(box.text):  # its digits decide, since its currency may stand far off
+            first = last = columns.at(centre_of(max(setting.words_of(box), key=lambda word: len(word.text))))
+        if entries and first <= entries[-1].last:
+            before = entries.pop()
+            if before.first < first:
+                entries.append(before._replace(last=first - 1))
+            elif first < last:
+                entries.append(before)
+                first = before.last + 1
+            else:
+                box, first, last = merge([before.box, box]), before.first, max(last, before.last)
+        entries.append(Entry(box, first, max(first, last), is_value(box.text)))
+    return entries
+
+
+def line_of(row: Row, columns: Columns, setting: Setting) -> GridLine:
+    middles = [box.middle for box in row]
+    y, top, bottom = median(middles), min(middles), max(middles)
+    if bottom - top < LEVEL * setting.em:
+        top = bottom = y
+    return GridLine(entries_of(row, columns, setting), y, top, bottom, all(map(setting.has_bold, row)))
+
+
+def is_underlining(rules: np.ndarray, line: GridLine, em: float) -> bool:
+    """Whether all these rules keep within the words just above them, as under a link."""
+    near = [entry.box for entry in line.entries if rules[0, 0] - entry.box.middle < 0.7 * em]
+    return all(
+        any(box.left - 0.3 * em < left and right < box.right + 0.3 * em for box in near) for _, left, right in rules
+    )
+
+
+def mark_rules(grid: TableGrid) -> None:
+    across, em = grid.setting.ruling.across, grid.setting.em
+    heights, centres = [line.y for line in grid.lines], np.mean(grid.extents(), axis=1)
+    for y in distinct(across[:, 0], 0.3 * em):
+        below = bisect(heights, y)
+        rules = across[np.abs(across[:, 0] - y) <= 0.3 * em]
+        if 0 < below < len(heights) and not is_underlining(rules, grid.lines[below - 1], em):
+            is_covered = ((rules[:, 1:2] < centres) & (rules[:, 2:] > centres)).any(axis=0)
+            grid.lines[below].ruled |= frozenset(np.flatnonzero(is_covered).tolist())
+
+
+def trimmed(entry: Entry, extents: Extents) -> Entry:
+    """An entry that overhangs into the blank beside its column is not in the next one."""
+    if entry.first == entry.last:
+        return entry
+    box = entry.box
+    covered = [column for column in entry.columns if extents[column][0] < box.right and box.left < extents[column][1]]
+    return entry._replace(first=covered[0], last=covered[-1]) if covered else entry
+
+
+def grid_of(rows: list[Row], columns: Columns, setting: Setting) -> TableGrid:
+    grid = TableGrid([line_of(row, columns, setting) for row in rows], columns, setting)
+    extents = grid.extents()
+    for line in grid.lines:
+        line.entries = [trimmed(entry, extents) for entry in line.entries]
+    mark_rules(grid)
+    return grid

@@ -1,0 +1,171 @@
+"""Part a region into the tables that it holds, and the titles and notes that belong to none of them."""
+
+import re
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from ..boxes import Box
+from ..wording import NOTE, is_caption
+from .cells import Table, grid_from, table_from
+from .columns import SOLID_WALL, centre_of
+from .grid import GridLine, TableGrid
+from .header import count_header_lines, numeric_columns
+from .lines import Printed, Row, Setting, middle_of, read_lines
+
+LARGER_TYPE = 1.2  # a bold line so much larger than the rest is a title
+PROSE = 0.7  # a note runs across this share of the table's width
+FEWEST_PROSE_WORDS = 8
+
+Part = Table | Row  # a row is a line of text outside the tables
+
+
+def is_prose(row: Row, width: float) -> bool:
+    return len(row) == 1 and len(row[0].words) >= FEWEST_PROSE_WORDS and row[0].width > PROSE * width
+
+
+def count_title_lines(rows: list[Row], width: float) -> int:
+    """The lines at the top that are a caption, or the end of a paragraph."""
+    count, is_open = 0, False
+    for number, row in enumerate(rows[:-1]):
+        if is_caption(row[0].text) and len(row) <= 2:
+            count, is_open = number + 1, True
+        elif len(row) > 1:
+            break
+        elif is_prose(row, width) or (is_open and row[0].text[0].islower()):
+            count, is_open = number + 1, True
+    return count
+
+
+def count_note_lines(rows: list[Row], setting: Setting, width: float) -> int:
+    """The lines at the bottom that are notes: they say so, or are prose that no frame holds."""
+    count = 0
+    for number, row in enumerate(reversed(rows[1:]), 1):
+        is_framed = len(setting.ruling.walls_at(middle_of(row))) > 0
+        if len(row) <= 2 and NOTE.match(row[0].text):
+            count = number
+        elif len(row) > 1:
+            break
+        elif is_prose(row, width) and not is_framed:
+            count = number
+    return count
+
+
+def gutter_of(grid: TableGrid) -> float | None:
+    """Where two tables stand side by side: each has labels, and rules of its own that leave the gutter free."""
+    _, left, right = grid.setting.ruling.across.T
+    centres, numeric = np.mean(grid.extents(), axis=1), numeric_columns(grid.lines)
+    for column in range(2, grid.columns.size - 1):
+        is_crossed = (left < centres[column - 1]) & (right > centres[column])
+        has_left = (left < centres[0]) & (right > centres[column - 1])
+        has_right = (left < centres[column]) & (right > centres[column + 1])
+        has_values = column - 1 in numeric and column not in numeric and max(numeric) > column
+        if has_values and has_left.any() and has_right.any() and not is_crossed.any():
+            return grid.columns.borders[column - 1]
+    return None
+
+
+def change_of_walls(rows: list[Row], setting: Setting) -> range | None:
+    """The lines between two grids that share a frame but not their columns."""
+    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    walls = [[x for x in setting.ruling.walls_at(middle_of(row)).tolist() if left < x < right] for row in rows]
+
+    def count_shared(some: list[float], others: list[float]) -> int:
+        return sum(any(abs(x - other) < setting.em for other in others) for x in some)
+
+    def prevails(places: list[float], lines: list[list[float]]) -> bool:
+        """Whether two lines or more, and most of these, have just these walls."""
+        alike = sum(count_shared(places, others) == len(places) == len(others) for others in lines)
+        return alike >= max(2, SOLID_WALL * len(lines))
+
+    for last, first in pairwise(number for number, places in enumerate(walls) if places):
+        upper, lower = walls[last], walls[first]
+        differ = 2 * count_shared(upper, lower) <= min(len(upper), len(lower))
+        if differ and prevails(upper, walls[: last + 1]) and prevails(lower, walls[first:]):
+            return range(last + 1, first)
+    return None
+
+
+def title_key(text: str) -> str:
+    return re.sub(r"\d", "0", text)
+
+
+def second_header(grid: TableGrid) -> int | None:
+    """The line at which the columns of values get titles again."""
+    count = count_header_lines(grid)
+    lines, numeric = grid.lines, numeric_columns(grid.lines[count:])
+    titles = {title_key(entry.text) for line in lines[:count] for entry in line.entries if entry.first}
+    records = [number for number in range(count, len(lines)) if lines[number].data_columns]
+
+    def heads_columns(line: GridLine) -> bool:
+        over_values = [entry for entry in line.entries if entry.first in numeric]
+        known = sum(title_key(entry.text) in titles for entry in over_values)
+        is_new = line.is_bold and not line.value_columns and len(over_values) == len(numeric)
+        return not line.data_columns and (is_new or 2 * known > len(over_values)) and len(over_values) > 1
+
+    for number in range(records[0], records[-1]) if records else ():
+        if heads_columns(lines[number]):
+            while not lines[number - 1].data_columns and not lines[number - 1].is_label_only:
+                number -= 1
+            return number
+    return None
+
+
+def inner_title(rows: list[Row], setting: Setting) -> range | None:
+    """A line in larger type, which heads what follows it."""
+    usual = max(setting.em, median([row[0].height for row in rows]))
+    for number, row in enumerate(rows[:-1]):
+        is_apart = number == 0 or row[0].top > rows[number - 1][0].bottom + 0.3 * usual
+        if len(row) == 1 and is_apart and setting.has_bold(row[0]) and LARGER_TYPE < row[0].height / usual < 3:
+            is_framed = len(setting.ruling.walls_at(row[0].middle)) > 0
+            if not is_framed and row[0].left < rows[number + 1][0].right:
+                return range(number, number + 1)
+    return None
+
+
+def parts_around(printed: Printed, between: range, page: Setting) -> list[Part]:
+    """What lies above some lines, these lines as text, and what lies beneath them."""
+    rows = [list(row) for row in printed.rows]
+    heights = np.array([middle_of(row) for row in rows])
+    for filler in printed.fillers:
+        rows[int(np.abs(heights - filler.middle).argmin())].append(filler)
+    above, below = ([box for row in some for box in row] for some in (rows[: between.start], rows[between.stop :]))
+    return [*find_parts(above, page), *(sorted(rows[number]) for number in between), *find_parts(below, page)]
+
+
+def find_parts(phrases: list[Box], page: Setting) -> list[Part]:
+    """The tables of a region, and its other lines, in reading order. Every phrase is in one of them."""
+    if not phrases:
+        return []
+    printed = read_lines(phrases, page)
+    rows, setting = printed.rows, printed.setting
+    if not rows or (len(rows) == 1 and len(rows[0]) == 1):
+        return [*rows, *([filler] for filler in printed.fillers)]
+    grid = grid_from(printed)
+    if (gutter := gutter_of(grid)) is not None:
+        boxes = [entry.box for line in grid.lines for entry in line.entries] + printed.fillers
+        left, right = (
+            [box for box in boxes if centre_of(box) < gutter],
+            [box for box in boxes if centre_of(box) >= gutter],
+        )
+        if left and right:
+            return find_parts(left, page) + find_parts(right, page)
+    between = lines_between_tables(grid, rows, setting)
+    return [table_from(grid, printed.fillers)] if between is None else parts_around(printed, between, page)
+
+
+def lines_between_tables(grid: TableGrid, rows: list[Row], setting: Setting) -> range | None:
+    """Some lines that are in no table. The range is empty where one table follows another at once."""
+    if grid.columns.size == 1:
+        return None
+    width = max(row[-1].right for row in rows) - min(row[0].left for row in rows)
+    if titles := count_title_lines(rows, width):
+        return range(titles)
+    if notes := count_note_lines(rows, setting, width):
+        return range(len(rows) - notes, len(rows))
+    for between in (inner_title(rows, setting), change_of_walls(rows, setting)):
+        if between is not None:
+            return between
+    start = second_header(grid)
+    return None if start is None else range(start, start)
