@@ -2,33 +2,52 @@
 
 import re
 import unicodedata
+from functools import partial
 
+from .hyphens import WORD, Vocabulary, keeps_hyphen
 from .scripts import CJK
 
 # Words, blocks and a page's text differ only in their spaces, and in the hyphens at the ends of lines.
 LETTER = re.compile(r"[^\s\-\u2010¬\xad]")
+SPLIT = re.compile(r"(?P<hyphen>[-\u2010¬\xad])(?<=[^\W\d_].) *\n *(?P<rest>[^\W\d_]\S*) *\n?")
+SOFT_HYPHENS = "¬\xad"  # these are only ever printed to split a word
+# Before these, a hyphen stands for a half that comes later: "pre- and post-war", "Ein- und Ausgang".
+CONJUNCTIONS = ("and", "und", "oder", "bzw.", "sowie")
+LONGEST_WORD = 60
 
 
 def count_letters(text: str) -> int:
     return len(LETTER.findall(text))
 
 
-def clean_text(text: str) -> str:
-    """Plain letters and line ends, with words that were split at a line end rejoined."""
+def clean_text(text: str, vocabulary: Vocabulary | None = None) -> str:
+    """Plain letters and line ends, with words that were split at a line end rejoined on the first of their lines.
 
-    def rejoin(split: re.Match[str]) -> str:
-        before, rest = split.string[split.start() - 1], split[1]
-        # "Anglo-Saxon" keeps its hyphen.
-        return rest + "\n" if rest[0].islower() or (before + rest[:2]).isupper() else split[0]
-
+    `vocabulary` is that of the page, if the text is only a part of one.
+    """
     if text.isascii() and text.isprintable():
         return text.strip()
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = re.sub("[\ufffe\x02]\n?|\xad\n", "-\n", text)  # PDFium's marks for a hyphen that ends a line
-    text = re.sub("[\x00-\x08\x0b-\x1f\xad]", "", text)
+    text = re.sub("[\ufffe\x02]\n?", "-\n", text)  # PDFium's marks for a hyphen that ends a line
+    text = re.sub("[\x00-\x08\x0b-\x1f]|\xad(?!\n)", "", text)
     text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
-    text = re.sub(r"[-\u2010¬](?<=[^\W\d_].) *\n *([^\W\d_]\S*) *\n?", rejoin, text)
-    return unicodedata.normalize("NFC", text).strip()
+    text = unicodedata.normalize("NFC", text)
+    text = SPLIT.sub(partial(rejoined, vocabulary=vocabulary or Vocabulary(text)), text)
+    return text.replace("\xad", "-").strip()
+
+
+def rejoined(split: re.Match[str], vocabulary: Vocabulary) -> str:
+    """What stands for a match of SPLIT."""
+    hyphen, rest = split["hyphen"], split["rest"]
+    before = WORD.findall(split.string[max(split.start() - LONGEST_WORD, 0) : split.start()])[-1]
+    after = WORD.findall(rest)[0]
+    if not rest[0].islower() and not (before[-1] + rest[:2]).isupper():  # "Anglo-Saxon"
+        return split[0]
+    if rest in CONJUNCTIONS and (before + rest).lower() not in vocabulary.spellings:
+        return f"{hyphen} {rest}\n"
+    if hyphen not in SOFT_HYPHENS and keeps_hyphen(before, after, vocabulary):
+        return f"{hyphen}{rest}\n"
+    return f"{rest}\n"
 
 
 def unspaced(first: str, second: str, page_text: str) -> bool:
