@@ -22,7 +22,7 @@ from .old_layer import Graphics, without_hidden_text
 GRID = 10_000  # steps along a page's longer side: positions are short, and as exact on a stamp as on a poster
 
 
-def remove_old_layer(pdf: pikepdf.Pdf, page: pikepdf.OpenPage) -> None:
+def remove_old_layer(pdf: pikepdf.Pdf, page: pikepdf.Page) -> None:
     page.Resources = own_copy(pdf, page.obj.get("/Resources", {}))
     sheet = Matrix().transform(Rectangle(*map(float, page.mediabox)))  # whichever two corners it names
     cleaned = without_hidden_text(pdf, page, page.Resources, Graphics(), sheet)
