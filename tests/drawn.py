@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from contextlib import closing
 
 import pikepdf
 import pypdfium2 as pdfium
@@ -9,6 +10,8 @@ from pikepdf import Dictionary, Name
 from PIL import Image
 
 from sail_pdf.documents.pdf import Pdf
+from sail_pdf.layout.words import flat
+from sail_pdf.reading.content import gather
 from sail_pdf.reading.ocr_choice import TUNED
 from sail_pdf.reading.page import read_page
 from support import new_pdf
@@ -105,13 +108,19 @@ def field(x, y, width, height, **keys):
     return {"Subtype": Name.Widget, "T": f"at {x} {y}", "Rect": [x, HEIGHT - y - height, x + width, HEIGHT - y], **keys}
 
 
-def reading(data, ocr="never", number=1):
+def reading(data, ocr="never", number=1, reader=TUNED):
     pdf = Pdf(data)
     try:
         with pdf.page(number) as page:
-            return read_page(page, ocr, TUNED)
+            return read_page(page, ocr, reader)
     finally:
         pdf.close()
+
+
+def words_on(data):
+    """The words of a typed page, as layout is given them."""
+    with closing(Pdf(data)) as pdf, pdf.page(1) as page:
+        return flat(gather(page, None).lines)
 
 
 def text_of(content, **options):
@@ -138,8 +147,13 @@ def table(x, y, rows, widths, ruling="none", step=18):
     return content + [rule(x, y, xs[-1], y)] * (ruling in ("grid", "book"))
 
 
+def rendered(data):
+    """The first page as a picture at 200 dpi."""
+    with pdfium.PdfDocument(data) as pdf:
+        return pdf[0].render(200 / 72).to_pil()
+
+
 def scanned(data, degrees=0.6):
     """The first page as a picture, a little askew."""
-    with pdfium.PdfDocument(data) as pdf:
-        image = pdf[0].render(200 / 72).to_pil().rotate(degrees, Image.Resampling.BICUBIC, fillcolor="white")
+    image = rendered(data).rotate(degrees, Image.Resampling.BICUBIC, fillcolor="white")
     return drawn([picture(0, 0, WIDTH, HEIGHT)], image=image)

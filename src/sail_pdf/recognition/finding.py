@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from .models import as_input, run
+from .mosaic import mosaic_of
 from .picture import INK_CONTRAST, Picture
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ DETECTED_LETTER = 6.0
 # Within these bounds: the first for the small print on a poster, the second for time.
 FEWEST_PIXELS = 0.3e6
 MOST_PIXELS = 8e6
+# A figure has no least size, but its large title must not shrink it until its small labels are lost.
+LEAST_FIGURE_SCALE = 0.4
 # Memory grows with what the detector sees at once. Its sides must be multiples of 32.
 TILE = 1024
 TILE_MARGIN = 32
@@ -60,12 +63,12 @@ def text_probability(detector: "InferenceSession", grey: np.ndarray) -> np.ndarr
     """For each pixel, how likely it is to lie on the core of a line."""
     padded = np.pad(grey, [(0, -side % 32) for side in grey.shape], mode="edge")
     result = np.zeros(padded.shape, np.float32)
-    for rows, own_rows in tiles(padded.shape[0]):
-        for columns, own_columns in tiles(padded.shape[1]):
+    for rows, kept_rows in tiles(padded.shape[0]):
+        for columns, kept_columns in tiles(padded.shape[1]):
             tile = padded[rows, columns]
             if np.ptp(tile) > INK_CONTRAST:
                 found = run(detector, as_input(tile))
-                result[rows, columns][own_rows, own_columns] = found[0, 0, own_rows, own_columns]
+                result[rows, columns][kept_rows, kept_columns] = found[0, 0, kept_rows, kept_columns]
     return result[: grey.shape[0], : grey.shape[1]]
 
 
@@ -115,7 +118,7 @@ def find_cores(probability: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
 
 
 def skew_of_rows(cores: list[tuple[np.ndarray, np.ndarray]], guess: float) -> float:
-    """Short words show their slope badly, but a table of them shows it by its rows: at that angle most are level."""
+    """Return the angle near a guess at which most cores lie in rows. Short words show their own slope badly."""
     centres = np.array([(xs.mean(), ys.mean()) for xs, ys in cores[:300]])
     dx, dy = (centres[:, None] - centres).reshape(-1, 2).T
     is_in_row = (dx > 0) & (np.abs(dy) < 2 * NEARLY_LEVEL * dx)
@@ -125,12 +128,21 @@ def skew_of_rows(cores: list[tuple[np.ndarray, np.ndarray]], guess: float) -> fl
     return float(angles[level.argmax()]) if level.max() > max(len(centres) / 2, 1.3 * level[30]) else guess
 
 
-def find_strips(detector: "InferenceSession", picture: Picture) -> tuple[list[Strip], float]:
-    """The lines of a page, each in either direction along it, and the page's skew in radians."""
-    pixels = np.clip(picture.grey.size * (DETECTED_LETTER / picture.letter) ** 2, FEWEST_PIXELS, MOST_PIXELS)
-    scale = max(math.sqrt(pixels / picture.grey.size), 1 / min(picture.grey.shape))
+def find_strips(detector: "InferenceSession", picture: Picture, is_figure: bool = False) -> tuple[list[Strip], float]:
+    """Return the lines of a picture, each in either direction along it, and the picture's skew in radians.
+
+    Of a figure, the detector sees only the parts that may hold text.
+    """
+    size = picture.grey.size
+    fewest = size * LEAST_FIGURE_SCALE**2 if is_figure else FEWEST_PIXELS
+    pixels = np.clip(size * (DETECTED_LETTER / picture.letter) ** 2, fewest, MOST_PIXELS)
+    scale = max(math.sqrt(pixels / size), 1 / min(picture.grey.shape))
     shrunk = cv2.resize(picture.grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    cores = find_cores(text_probability(detector, shrunk))
+    if is_figure:
+        mosaic = mosaic_of(shrunk)
+        cores = find_cores(mosaic.spread(text_probability(detector, mosaic.grey), shrunk.shape))
+    else:
+        cores = find_cores(text_probability(detector, shrunk))
     if not cores:
         return [], 0.0
     angles, slenderness = np.array([main_axis(*core) for core in cores]).T

@@ -29,35 +29,34 @@ def level_lines(is_edge: np.ndarray, is_word: np.ndarray, shortest: int) -> tupl
     lines = []
     for label, (left, top, width, height, area) in enumerate(stats[1:].tolist(), 1):
         if clear_pixels[label] and area < 0.9 * EM_PIXELS * width:
-            own = labels[top : top + height, left : left + width] == label
+            pixels = labels[top : top + height, left : left + width] == label
             quarter, rows = max(1, width // 4), np.arange(height)
-            start, end = (np.average(rows, weights=part.sum(axis=1)) for part in (own[:, :quarter], own[:, -quarter:]))
+            start = np.average(rows, weights=pixels[:, :quarter].sum(axis=1))
+            end = np.average(rows, weights=pixels[:, -quarter:].sum(axis=1))
             rise = (end - start) / 6 if width > 4 * EM_PIXELS else (start - end) / 2
             lines.append((left, top + start - rise, left + width, top + end + rise))
     return np.array(lines).reshape(-1, 4), mask
 
 
 def without_stems(down: np.ndarray, is_across: np.ndarray, em: float) -> np.ndarray:
-    """A letter's stem may stick out of its word's box. A wall as short as that ends at a rule."""
+    """Leave out the stems that stick out of their words' boxes. A true rule as short as those ends at another."""
     is_near = cv2.dilate(is_across, np.ones((5, 9), np.uint8)) > 0
     x, y = (down[:, side::2].astype(int).clip(0, is_near.shape[1 - side] - 1) for side in (0, 1))
     return down[(down[:, 3] - down[:, 1] > 2.5 * em) | is_near[y, x].any(axis=1)]
 
 
 def find_graphics(grey: np.ndarray, words: np.ndarray, em: float) -> Graphics:
-    """`words` has their boxes, and `em` their usual height, in pixels."""
+    """Find the graphics around some words. `words` has their boxes and `em` their usual height, in pixels."""
     shrink = max(1, round(em / EM_PIXELS))
-    small = (
-        cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-        if min(grey.shape) > shrink
-        else grey
-    )
+    small = grey
+    if min(grey.shape) > shrink:
+        small = cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
     em, is_word = em / shrink, np.zeros(small.shape, np.uint8)
     for left, top, right, bottom in (words / shrink).round().astype(int).clip(0).tolist():
         is_word[max(0, top - 1) : bottom + 1, max(0, left - 1) : right + 1] = 1
     found, is_rule, is_edge = [], np.zeros_like(is_word), np.zeros_like(is_word)
     for is_down, shortest in ((False, SHORTEST_ACROSS), (True, SHORTEST_DOWN)):
-        shades, blocked = (cv2.transpose(own) if is_down else own for own in (small, is_word))
+        shades, blocked = (cv2.transpose(small), cv2.transpose(is_word)) if is_down else (small, is_word)
         steep = (
             cv2.morphologyEx(cv2.blur(shades, (3, 1)), cv2.MORPH_GRADIENT, np.ones((3, 1), np.uint8)) > EDGE_CONTRAST
         )

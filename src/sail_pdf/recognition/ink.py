@@ -61,9 +61,9 @@ def cut(picture: np.ndarray, strip: Strip) -> Cutting:
     is_foreign = touches_edge & (np.abs(centres[:, 1] / rows - 0.5) > 0.3)
     is_post = (heights == rows) & (widths < rows / 5)
     is_underline = (widths > 3 * rows) & (heights < rows / 4)
-    is_own = ~is_foreign & ~is_post & ~is_underline & (areas > rows * rows / 400)
-    is_own[0] = False
-    ink = is_own[labels]
+    is_letter = ~is_foreign & ~is_post & ~is_underline & (areas > rows * rows / 400)
+    is_letter[0] = False
+    ink = is_letter[labels]
     if not ink.any():
         return Cutting(strip, grey, ink, 0, rows, centres[is_post, 0])
     top, bottom = np.searchsorted(np.cumsum(ink.sum(axis=1)) / ink.sum(), [0.004, 0.996])
@@ -77,9 +77,9 @@ def is_speck(cutting: Cutting) -> bool:
     return bool(thickness > 0.5 * max(cv2.boundingRect(ink)[2:]))
 
 
-def count_strokes(cutting: Cutting) -> int:
+def count_strokes(ink: np.ndarray) -> int:
     """How many strokes a walk along the line crosses, at the height where it crosses most."""
-    return int((cutting.ink[:, 1:] & ~cutting.ink[:, :-1]).sum(axis=1).max())
+    return int((ink[:, 1:] & ~ink[:, :-1]).sum(axis=1).max())
 
 
 def blank_runs(cutting: Cutting) -> np.ndarray:

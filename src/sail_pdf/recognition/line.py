@@ -10,7 +10,7 @@ import numpy as np
 from sail_pdf.layout.scripts import CJK
 
 from .ink import Cutting, count_strokes
-from .models import CAREFUL_HEIGHT, QUICK_HEIGHT, Head, Models, as_input, run
+from .models import CAREFUL_HEIGHT, QUICK_HEIGHT, SMALL_SIGNS, Head, Models, as_input, run
 
 # The recogniser gives one character, or none, for each step of this many pixels. Its time goes with the steps.
 STEP = 8
@@ -47,6 +47,13 @@ class Reading(NamedTuple):
     scores: np.ndarray  # for each character
     columns: np.ndarray  # where in the cutting each character was seen
     unread: float  # the share of the line's letters, by their ink, in which nothing was seen
+    odds: np.ndarray  # for each step and each of SMALL_SIGNS: the odds of that sign against what was read there
+
+    def odds_of(self, sign: str, left: float, right: float) -> float:
+        """Return the highest odds of one of SMALL_SIGNS between two columns of the cutting."""
+        step = self.cutting.grey.shape[1] / len(self.odds)
+        steps = slice(max(0, int(left / step)), int(right / step) + 1)
+        return float(self.odds[steps, SMALL_SIGNS.index(sign)].max(initial=0))
 
     @property
     def completeness(self) -> float:
@@ -73,7 +80,7 @@ def scale_line(cutting: Cutting, manner: Manner) -> np.ndarray:
     margin = max(round(manner.margin * cutting.height), (round(0.55 * len(cutting.grey)) - cutting.height) // 2)
     grey = cutting.grey[max(0, cutting.top - margin) : cutting.bottom + margin]
     natural = grey.shape[1] * manner.height / len(grey) / STEP
-    wanted = manner.steps_per_stroke * count_strokes(cutting) + 2
+    wanted = manner.steps_per_stroke * count_strokes(cutting.ink) + 2
     steps = max(3, round(np.clip(wanted, manner.least_width * natural, 1.4 * natural)))
     method = cv2.INTER_AREA if len(grey) > manner.height else cv2.INTER_LINEAR
     return cv2.resize(grey, (steps * STEP, manner.height), interpolation=method)
@@ -85,16 +92,17 @@ def decode(head: Head, features: np.ndarray, cutting: Cutting) -> Reading:
     logits[:, 0] -= BLANK_PENALTY
     best = logits.argmax(axis=1)
     steps = np.flatnonzero(best)
+    highest = logits.max(axis=1, keepdims=True)
+    odds = np.stack([np.exp(logits[:, classes] - highest).sum(axis=1) for classes in head.small_signs], axis=1)
     if not len(steps):
-        return Reading(cutting, "", np.empty(0), np.empty(0), 1.0)
-    chosen = logits[steps]
-    chances = 1 / np.exp(chosen - chosen.max(axis=1, keepdims=True)).sum(axis=1)
+        return Reading(cutting, "", np.empty(0), np.empty(0), 1.0, odds)
+    chances = 1 / np.exp(logits[steps] - highest[steps]).sum(axis=1)
     starts = np.flatnonzero((best != np.r_[0, best[:-1]])[steps])
     text = "".join(head.characters[index] for index in best[steps[starts]])
     centres = np.add.reduceat(steps + 0.5, starts) / np.diff(np.r_[starts, len(steps)])
     columns = centres * cutting.grey.shape[1] / len(best)
     unread = unread_share(cutting, columns[[not character.isspace() for character in text]])
-    return Reading(cutting, text, np.maximum.reduceat(chances, starts), columns, unread)
+    return Reading(cutting, text, np.maximum.reduceat(chances, starts), columns, unread, odds)
 
 
 def read_line(models: Models, cutting: Cutting, manner: Manner = QUICK) -> Reading:

@@ -26,6 +26,8 @@ TUNING_VERSION = 1
 # The recogniser was trained on lines 48 pixels high. Lines cut closer read nearly as well at 32.
 QUICK_HEIGHT = 32
 CAREFUL_HEIGHT = 48
+# The signs that the recogniser tends to pass over in a figure, each in its forms.
+SMALL_SIGNS = MINUS, POINT, PERCENT = "-−–", ".", "%"
 
 
 class Head(NamedTuple):
@@ -33,6 +35,12 @@ class Head(NamedTuple):
 
     session: "InferenceSession"
     characters: list[str]
+    small_signs: list[list[int]]  # the classes of each of SMALL_SIGNS
+
+    @staticmethod
+    def of(session: "InferenceSession", characters: list[str]) -> "Head":
+        classes = [[characters.index(sign) for sign in signs if sign in characters] for signs in SMALL_SIGNS]
+        return Head(session, characters, classes)
 
 
 class Models(NamedTuple):
@@ -99,8 +107,8 @@ def load_models() -> Models:
         sessions["detector"],
         sessions["quick_body"],
         sessions["careful_body"],
-        Head(sessions["alphabet_head"], [character for character in characters if not CJK.match(character)]),
-        Head(sessions["full_head"], characters),
+        Head.of(sessions["alphabet_head"], [character for character in characters if not CJK.match(character)]),
+        Head.of(sessions["full_head"], characters),
     )
 
 

@@ -55,9 +55,14 @@ def letter_size(ink: np.ndarray) -> float:
     return float(np.quantile(sizes, 0.25, weights=np.minimum(sizes, GOOD_LETTER), method="inverted_cdf"))
 
 
-def take_picture(render: Render) -> Picture:
-    picture = measure(render(FIRST_PIXELS))
+def take_picture(render: Render, pixels: float = FIRST_PIXELS) -> Picture:
+    """Render so many pixels at first, and more if the print proves small."""
+    picture = measure(render(pixels))
     for _ in range(2):  # melted letters seem larger than they are, so once may not be enough
-        if picture.letter < SMALLEST_LETTER and picture.grey.size < MOST_PIXELS / 1.5:
-            picture = measure(render(min(MOST_PIXELS, picture.grey.size * (GOOD_LETTER / picture.letter) ** 2)))
+        if picture.letter >= SMALLEST_LETTER or picture.grey.size >= MOST_PIXELS / 1.5:
+            break
+        wanted = min(MOST_PIXELS, picture.grey.size * (GOOD_LETTER / picture.letter) ** 2)
+        picture = measure(render(wanted))
+        if picture.grey.size < 0.9 * wanted:  # it can be had no larger
+            break
     return picture

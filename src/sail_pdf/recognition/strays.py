@@ -1,10 +1,11 @@
-"""Find the lone digits, dashes and signs in a table's cells, which the detector passes over.
+"""Use a table's rows and columns to find lone signs that the detector passes over, and to check its figures.
 
 Distances are measured in heights of a word's ink.
 """
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 import cv2
@@ -12,8 +13,9 @@ import numpy as np
 
 from sail_pdf.layout.pairs import merged, overlapping
 from sail_pdf.layout.scripts import CJK
-from sail_pdf.layout.wording import is_figure
+from sail_pdf.layout.wording import YEAR, is_figure
 
+from .figures import DOUBTFUL
 from .finding import Strip
 from .line import Reading
 from .words import ReadWord
@@ -23,6 +25,10 @@ COLUMN_REACH = 14
 CONTRAST = 25  # shades
 SIGN = re.compile(r"[-+−–]?\d{1,3}%?|[-+xX×✓√*†%<>≤≥=]")
 LEAST_SCORE, DASH_SCORE = 0.6, 0.9
+FEWEST_ALIKE, MOSTLY = 3, 0.75  # so many of a column's other figures, and this share of them, show its form
+WHOLE_NUMBER = re.compile(r"[-−–]?\d{2,}%?")
+DECIMAL = re.compile(r"[-−–]?\d*\.(\d+)%?")
+ENDS_LIKE_PERCENT = re.compile(r"([-−–]?(?:\d+\.)?\d+)[2479]6")
 LOOK_ALIKES = {"O": "0", "o": "0", "l": "1", "I": "1", "十": "+", "一": "-", "く": "<", "〈": "<", "〉": ">"}
 
 
@@ -32,9 +38,10 @@ class Grid:
     def __init__(self, lines: list[list[ReadWord]], angle: float) -> None:
         self.turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
         self.words = [word for line in lines for word in line]
-        places = np.array([word.place[:5] for word in self.words]).reshape(-1, 5)
-        self.em = float(np.median(places[:, 4])) if len(places) else 1
-        self.boxes = self.level(places[:, :2], places[:, 3:])
+        centres = np.array([(word.place.x, word.place.y) for word in self.words]).reshape(-1, 2)
+        sides = np.array([(word.place.length, word.place.height) for word in self.words]).reshape(-1, 2)
+        self.em = float(np.median(sides[:, 1])) if self.words else 1
+        self.boxes = self.level(centres, sides)
         self.is_cell = np.array([len(line) <= 3 or is_figure(word.text) for line in lines for word in line], bool)
 
     def level(self, centres: np.ndarray, sides: np.ndarray) -> np.ndarray:
@@ -45,6 +52,9 @@ class Grid:
         distances = np.abs(top + bottom - box[1] - box[3]) / 2 / self.em
         is_in_line = (left < box[2] + self.em / 2) & (right > box[0] - self.em / 2)
         return np.flatnonzero(self.is_cell & is_in_line & (distances > 0.8) & (distances < COLUMN_REACH))
+
+    def texts_in_column(self, box: np.ndarray) -> list[str]:
+        return [self.words[index].text for index in self.in_column(box)]
 
     def is_empty_cell(self, box: np.ndarray) -> bool:
         """Whether a place has words further along its row, and others above or below."""
@@ -72,16 +82,19 @@ def unread_marks(grey: np.ndarray, grid: Grid) -> Iterator[np.ndarray]:
     boxes = np.array([box for box in groups[is_alone & is_small] if grid.is_empty_cell(box)]).reshape(-1, 4)
     for box in boxes:
         has_company = ((boxes[:, 0] < box[2]) & (boxes[:, 2] > box[0])).sum() > 1
-        if has_company or any(is_figure(grid.words[own].text) for own in grid.in_column(box)):
+        if has_company or any(map(is_figure, grid.texts_in_column(box))):
             yield box
 
 
 def find_strays(
     grey: np.ndarray, lines: list[list[ReadWord]], angle: float, read: Callable[[Strip], Reading]
 ) -> list[ReadWord]:
+    if sum(len(line) <= 3 for line in lines) < FEWEST_CELLS:
+        return []
     grid, found = Grid(lines, angle), []
-    for box in unread_marks(grey, grid) if sum(len(line) <= 3 for line in lines) >= FEWEST_CELLS else ():
-        (x, y), (width, height) = (grid.turn @ (box[:2] + box[2:]) / 2).tolist(), (box[2:] - box[:2]).tolist()
+    for box in unread_marks(grey, grid):
+        x, y = (grid.turn @ (box[:2] + box[2:]) / 2).tolist()
+        width, height = (box[2:] - box[:2]).tolist()
         place = Strip(x, y, angle, width, grid.em)
         if height < 0.3 * grid.em and 1.7 * height < width < 1.6 * grid.em:
             found.append(ReadWord("-" if width < 0.55 * grid.em else "–", DASH_SCORE, place, 0))
@@ -93,17 +106,41 @@ def find_strays(
     return found
 
 
+def as_lone_figure(word: ReadWord, column: list[str]) -> ReadWord:
+    """In a column of figures, take an O for a nought, an l for a one, and a Chinese ten for a plus."""
+    others = [text for text in column if text not in LOOK_ALIKES]
+    is_alien = not word.text.isascii() and not any(map(CJK.search, others)) and len(others) > 1
+    if is_alien or 2 * sum(map(is_figure, others)) > len(others):
+        return word._replace(text=LOOK_ALIKES[word.text])
+    return word
+
+
+def like_its_column(word: ReadWord, column: list[str]) -> ReadWord:
+    """Doubt a figure that lacks the per cent sign or the decimals of the others, and mend it if its ink agrees."""
+    others = [text for text in column if is_figure(text) and any(map(str.isdigit, text))]
+    doubted = word._replace(score=min(word.score, DOUBTFUL))
+    blurred = ENDS_LIKE_PERCENT.fullmatch(word.text)
+    shares = sum(text.endswith("%") for text in others)
+    are_all_shares = all(text.endswith("%") or ENDS_LIKE_PERCENT.fullmatch(text) for text in others)
+    if blurred and are_all_shares and shares > 1 and len(others) >= FEWEST_ALIKE:
+        return doubted._replace(text=blurred[1] + "%")
+    if not WHOLE_NUMBER.fullmatch(word.text) or YEAR.fullmatch(word.text):
+        return word
+    decimals = Counter(len(decimal[1]) for decimal in map(DECIMAL.fullmatch, others) if decimal)
+    for places, count in decimals.most_common(1):
+        if count >= max(FEWEST_ALIKE, MOSTLY * len(others)) and sum(map(str.isdigit, word.text)) > places:
+            mended = DECIMAL.fullmatch(word.with_point)
+            return doubted._replace(text=word.with_point) if mended and len(mended[1]) == places else doubted
+    return word
+
+
 def with_figures_mended(lines: list[list[ReadWord]], angle: float) -> list[list[ReadWord]]:
-    """Alone in a column of figures, an O is a nought and an l is a one. So is a Chinese ten a plus."""
-    if not any(len(line) == 1 and line[0].text in LOOK_ALIKES for line in lines):
-        return lines
-    grid, figures = Grid(lines, angle), set()
+    """Check each cell of a table against the others in its column."""
+    grid, mended = Grid(lines, angle), {}
+    alone = {line[0] for line in lines if len(line) == 1}
     for word, box in zip(grid.words, grid.boxes, strict=True):
-        if word.text in LOOK_ALIKES:
-            others = [text for own in grid.in_column(box) if (text := grid.words[own].text) not in LOOK_ALIKES]
-            is_alien = not word.text.isascii() and not any(CJK.search(text) for text in others) and len(others) > 1
-            figures |= {word} if is_alien or 2 * sum(map(is_figure, others)) > len(others) else set()
-    return [
-        [line[0]._replace(text=LOOK_ALIKES[line[0].text])] if len(line) == 1 and line[0] in figures else line
-        for line in lines
-    ]
+        if word.text in LOOK_ALIKES and word in alone:
+            mended[word] = as_lone_figure(word, grid.texts_in_column(box))
+        elif WHOLE_NUMBER.fullmatch(word.text) or ENDS_LIKE_PERCENT.fullmatch(word.text):
+            mended[word] = like_its_column(word, grid.texts_in_column(box))
+    return [[mended.get(word, word) for word in line] for line in lines]

@@ -50,6 +50,12 @@ def mean_score(readings: list[Reading]) -> float:
     return float(np.average([reading.score for reading in readings], weights=weights)) if readings else 0.0
 
 
+def stands_upright(strips: list[Strip], skew: float, read: Callable[[Strip], Reading]) -> bool:
+    """Whether some level words of a figure read well. Its longest line is often the turned title of an axis."""
+    level = sorted(lines_along(strips, skew), key=lambda strip: -strip.length / strip.height)[: 2 * SAMPLE_LINES]
+    return any(reading.score >= UPRIGHT_SCORE and len(reading.text) > 2 for reading in map(read, level))
+
+
 def find_direction(strips: list[Strip], skew: float, read: Callable[[Strip], Reading]) -> int:
     """The direction in which most lines read, in quarter turns clockwise from left-to-right."""
     level, steep = (sum(strip.length for strip in lines_along(strips, angle)) for angle in (skew, skew + QUARTER))
@@ -60,8 +66,9 @@ def find_direction(strips: list[Strip], skew: float, read: Callable[[Strip], Rea
         scores[quarters] = mean_score([read(strip) for strip in sample])
         if scores[quarters] >= UPRIGHT_SCORE or (len(scores) == 2 and max(level, steep) > 1.5 * min(level, steep)):
             break
-    best = max(scores, key=lambda quarters: scores[quarters] + TURN_MARGIN * (quarters == candidates[0]))
-    return best if scores[best] >= TURNED_SCORE else candidates[0]
+    likeliest, best = candidates[0], max(scores, key=scores.__getitem__)
+    is_better = scores[best] >= TURNED_SCORE and scores[best] > scores[likeliest] + TURN_MARGIN
+    return best if is_better else likeliest
 
 
 def unstack(reading: Reading, direction: float, read: Callable[[Strip], Reading]) -> list[Reading]:

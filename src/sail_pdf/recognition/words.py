@@ -11,7 +11,9 @@ import numpy as np
 from sail_pdf.layout.typeface import ink_per_em
 from sail_pdf.layout.words import CELL_GAP
 
+from .figures import DOUBTFUL, checked_figure
 from .finding import Strip
+from .foreign import is_misread
 from .ink import blank_runs, is_speck
 from .line import LETTER_REACH, Reading
 
@@ -25,14 +27,15 @@ BOLD_STROKE = 1.22
 LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
 # In a tight table, two amounts may be read as one.
 FUSED_NUMBERS = re.compile(r"\d,\d{3}(?=\d{1,3},\d{3})")
-BARE_FIGURE = re.compile(r"[.·]?(?=\d)")
 
 
 class ReadWord(NamedTuple):
     text: str
     score: float
     place: Strip
-    stroke: float  # how thick its letters' strokes are, in ems
+    stroke: float  # how thick its letters' strokes are, in ems; 0 if that was not measured
+    with_point: str = ""  # a whole number with the decimal point that the recogniser may have passed over
+    is_misread: bool = False  # its letters do not fit its ink
 
 
 def find_space(runs: list[list[int]], before: float, after: float, height: int) -> tuple[float, float]:
@@ -92,46 +95,49 @@ def stroke_measures(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
     return np.cumsum(ink.sum(axis=0)), np.cumsum(np.abs(np.diff(ink, axis=1, prepend=0)).sum(axis=0))
 
 
-def has_minus(reading: Reading, digit: int) -> bool:
-    """Whether a line's ink begins with a bar at half height, just before a digit. The model may lose a small one."""
-    cutting, runs = reading.cutting, blank_runs(reading.cutting)
-    if len(runs) < 3 or not 0 < reading.columns[digit] - runs[1, 0] < 0.9 * cutting.height:
-        return False
-    rows = np.flatnonzero(cutting.ink[cutting.top : cutting.bottom, runs[0, 1] : runs[1, 0]].any(axis=1))
-    is_bar = len(rows) < 0.3 * cutting.height and runs[1, 0] - runs[0, 1] > max(1.2 * len(rows), 0.2 * cutting.height)
-    return bool(is_bar and 0.35 < rows.mean() / cutting.height < 0.75)
+def stroke_between(ink: np.ndarray, outline: np.ndarray, left: float, right: float) -> float:
+    """Return the mean thickness of the strokes between two columns, given the sums from `stroke_measures`."""
+    first, last = (min(max(round(side), 0), len(ink) - 1) for side in (left - 1, right + 1))
+    return float(2 * (ink[last] - ink[first]) / max(outline[last] - outline[first], 1))
 
 
 def split_words(reading: Reading) -> list[ReadWord]:
-    text = without_rules(reading)
-    if not text.strip() or (len(text.strip()) == 1 and is_speck(reading.cutting)):
+    text, cutting = without_rules(reading), reading.cutting
+    if not text.strip() or (len(text.strip()) == 1 and is_speck(cutting)):
         return []
-    words, scores = list[ReadWord](), reading.scores * reading.completeness
-    reach, em = LETTER_REACH * reading.cutting.height, reading.cutting.height / ink_per_em(text)
+    reach, em = LETTER_REACH * cutting.height, cutting.height / ink_per_em(text)
     ink, outline = stroke_measures(reading)
+    words = []
     for (start, (_, left)), (end, (right, _)) in pairwise(sorted(find_breaks(reading, text).items())):
         word = text[start:end].rstrip()
-        first, last = reading.columns[start], reading.columns[start + len(word) - 1]
+        letters = slice(start, start + len(word))
+        first, last = reading.columns[letters][[0, -1]]
+        # Beside a leader, the breaks tell nothing of the word's edges.
+        misread = 0 < left < right < np.inf and is_misread(reading, letters, left, right)
         # The ink gives the exact edges, unless it includes a stain or misses a faint letter.
         left, right = min(max(left, first - reach), first + reach / 2), max(min(right, last + reach), last - reach / 2)
-        place = reading.cutting.part(float(left), float(max(right, left + 1)))
-        score = float(scores[start : start + len(word)].mean())
-        a, b = (min(max(round(side), 0), len(ink) - 1) for side in (left - 1, right + 1))
-        stroke = float(2 * (ink[b] - ink[a]) / max(outline[b] - outline[a], 1) / em)
-        if not words and (figure := BARE_FIGURE.match(word)) and has_minus(reading, start + figure.end()):
-            word = "-" + word[figure.end() :]
-        words.append(ReadWord(word, score, place, stroke))
+        score = float(reading.scores[letters].mean()) * reading.completeness
+        figure = checked_figure(reading, start, word)
+        words.append(
+            ReadWord(
+                figure.text,
+                min(score, DOUBTFUL) if figure.is_doubtful else score,
+                cutting.part(float(left), float(max(right, left + 1))),
+                stroke_between(ink, outline, left, right) / em,
+                figure.with_point,
+                is_misread=bool(misread),
+            )
+        )
     return [word for word in words if len(word.text) > 1 or word.score >= SINGLE_SIGN]
 
 
 def are_bold(lines: list[list[ReadWord]]) -> list[list[bool]]:
-    """A short word tells too little, and follows its line."""
-    usual = median([word.stroke for line in lines for word in line if len(word.text) > 2] or [np.inf])
+    """Tell for each word whether it is bold. A short word tells too little, and follows its line."""
+    usual = median([word.stroke for line in lines for word in line if len(word.text) > 2 and word.stroke] or [np.inf])
     found = []
     for line in lines:
-        mean = np.average([word.stroke for word in line], weights=[len(word.text) for word in line]) / usual
+        mean = sum(word.stroke * len(word.text) for word in line) / max(1, sum(len(word.text) for word in line))
         is_even = all(word.stroke > (BOLD_STROKE - 0.15) * usual for word in line if len(word.text) > 3)
-        found.append(
-            [bool(mean > BOLD_STROKE and is_even) or word.stroke > (BOLD_STROKE + 0.15) * usual for word in line]
-        )
+        is_bold_line = bool(mean > BOLD_STROKE * usual and is_even)
+        found.append([is_bold_line or word.stroke > (BOLD_STROKE + 0.15) * usual for word in line])
     return found
