@@ -10,6 +10,7 @@ from sail_pdf.documents.page import OpenPage
 from sail_pdf.layout.text import clean_text
 from sail_pdf.reading.ocr_choice import TUNED
 from sail_pdf.reading.page import read_page
+from sail_pdf.reading.typed.fields import form_values
 
 from .settings import Settings
 
@@ -49,7 +50,7 @@ def compute_columns(listed: Row) -> Row:
     with open_inspected(listed, settings.passwords).page(listed["page_number"] + 1) as page:
         pixels = page.width * page.height * (settings.resolution / 72) ** 2
         if "text" in settings.columns:
-            found["text"] = clean_text("\n".join([page.text_layer(), *page.form_values()]))
+            found["text"] = clean_text("\n".join([page.text_layer(), *form_values(page)]))
         if "image" in settings.columns:
             found["image"] = image_of(page, pixels, settings)
         if "document" in settings.columns:

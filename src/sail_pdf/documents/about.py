@@ -14,7 +14,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pypdfium2.raw as pdfium_c
 
-from .calls import moved_boxes, outputs, plain, results, string
+from .calls import annotations_of, moved_boxes, outputs, plain, results, string
+from .damage import ignoring_damage
 from .forms import NOT_SHOWN
 from .structure import Structure
 
@@ -47,32 +48,42 @@ def tidy(text: str) -> str | None:
     return " ".join(re.sub("[\x00-\x1f\ufeff]", " ", text[:LONGEST_TEXT]).split()) or None
 
 
-def date_of(text: str) -> datetime | None:
-    """One without a zone is taken as UTC."""
-    for form in OTHER_DATES if text[:1].isalpha() and text[:2] != "D:" else ():
+def date_in_words(text: str) -> datetime | None:
+    for form in OTHER_DATES:
         with suppress(ValueError):
             return datetime.strptime(text, form).replace(tzinfo=UTC)
-    with suppress(ValueError):
-        if (match := DATE.fullmatch(text)) and 1800 < int(match[1]) < 2200:
-            year, month, day, hour, minute, second = (int(own or (n < 3)) for n, own in enumerate(match.groups()[:6]))
-            zone = timedelta(hours=int(match[8] or 0), minutes=int(match[9] or 0)) * (-1 if match[7] == "-" else 1)
-            return datetime(year, month, day, hour, minute, second, tzinfo=UTC) - zone
     return None
 
 
+def date_of(text: str) -> datetime | None:
+    """Parse a date as PDF, XMP or an old producer writes it. One without a zone is taken as UTC."""
+    match = DATE.fullmatch(text)
+    if not match:
+        return date_in_words(text) if text[:1].isalpha() else None
+    year, month, day, hour, minute, second, sign, zone_hours, zone_minutes = match.groups()
+    if not 1800 < int(year) < 2200:
+        return None
+    zone = timedelta(hours=int(zone_hours or 0), minutes=int(zone_minutes or 0))
+    try:
+        day_began = datetime(int(year), int(month or 1), int(day or 1), tzinfo=UTC)
+        local = day_began.replace(hour=int(hour or 0), minute=int(minute or 0), second=int(second or 0))
+    except ValueError:
+        return None
+    return local + zone if sign == "-" else local - zone
+
+
 def xmp_of(structure: Structure) -> dict[str, str]:
-    """A property is an attribute, an element's text, or a list. Only the authors' list is more than translations."""
+    """Return the properties in the file's XMP. A list holds translations, unless it is that of the authors."""
     found: dict[str, str] = {}
-    with suppress(Exception):  # qpdf and expat have many ways to fail
-        if (
-            structure.catalogue_has("/Metadata")
-            and len(data := structure.open().Root.Metadata.read_bytes()) < LARGEST_XMP
-        ):
-            for description in ElementTree.fromstring(data.strip(b"\0 \r\n")).iterfind(".//{*}RDF/{*}Description"):
-                found |= description.attrib
-                for own in description:
-                    texts = [text.strip() for text in own.itertext() if text.strip()]
-                    found[own.tag] = "; ".join(texts if own.tag == f"{DC}creator" else texts[:1])
+    with ignoring_damage():
+        data = structure.open().Root.Metadata.read_bytes() if structure.catalogue_has("/Metadata") else b""
+        if not 0 < len(data) < LARGEST_XMP:
+            return found
+        for description in ElementTree.fromstring(data.strip(b"\0 \r\n")).iterfind(".//{*}RDF/{*}Description"):
+            found |= description.attrib
+            for element in description:
+                texts = [text.strip() for text in element.itertext() if text.strip()]
+                found[element.tag] = "; ".join(texts if element.tag == f"{DC}creator" else texts[:1])
     return found
 
 
@@ -111,22 +122,20 @@ def describe(document: int, annotation: int, subtype: int) -> Annotation:
         return Annotation("link", None, target_of(document, plain("FPDFAnnot_GetLink")(annotation)))
     if subtype == pdfium_c.FPDF_ANNOT_FILEATTACHMENT:
         return Annotation("attachment", name_of(plain("FPDFAnnot_GetFileAttachment")(annotation)), None)
-    is_note = subtype not in SHOWN_AS_TEXT and not plain("FPDFAnnot_GetFlags")(annotation) & NOT_SHOWN
-    return Annotation(
-        "note", tidy(string("FPDFAnnot_GetStringValue", annotation, b"Contents")) if is_note else None, None
-    )
+    if subtype in SHOWN_AS_TEXT or plain("FPDFAnnot_GetFlags")(annotation) & NOT_SHOWN:
+        return Annotation("note", None, None)
+    return Annotation("note", tidy(string("FPDFAnnot_GetStringValue", annotation, b"Contents")), None)
 
 
 def read_annotations(document: int, page: int, to_view: np.ndarray) -> Iterator[Annotation]:
-    """Where there are too many, links give way."""
-    handles = list(filter(None, results("FPDFPage_GetAnnot", page, range(plain("FPDFPage_GetAnnotCount")(page)))))
-    try:
-        found = zip(handles, results("FPDFAnnot_GetSubtype", handles), strict=True)
-        kept = sorted(found, key=lambda own: own[1] == pdfium_c.FPDF_ANNOT_LINK)[:MOST_ANNOTATIONS]
-        corners = outputs("FPDFAnnot_GetRect", np.float32, 4, [own for own, _ in kept]) if kept else np.zeros((0, 4))
-        boxes = moved_boxes(corners, to_view)
-        for (handle, subtype), (left, top, right, bottom) in zip(kept, np.round(boxes, 2).tolist(), strict=True):
-            if (own := describe(document, handle, subtype)).text or own.target:
-                yield own._replace(box=(left, top, round(right - left, 2), round(bottom - top, 2)))
-    finally:
-        results("FPDFPage_CloseAnnot", handles)
+    """Yield a page's notes, attachments and links. Where there are too many, links give way."""
+    with annotations_of(page) as annotations:
+        links = [(handle, subtype) for handle, subtype in annotations if subtype == pdfium_c.FPDF_ANNOT_LINK]
+        others = [(handle, subtype) for handle, subtype in annotations if subtype != pdfium_c.FPDF_ANNOT_LINK]
+        kept = [*others, *links][:MOST_ANNOTATIONS]
+        corners = outputs("FPDFAnnot_GetRect", np.float32, 4, [handle for handle, _ in kept])
+        boxes = moved_boxes(corners, to_view).round(2).tolist()
+        for (handle, subtype), (left, top, right, bottom) in zip(kept, boxes, strict=True):
+            annotation = describe(document, handle, subtype)
+            if annotation.text or annotation.target:
+                yield annotation._replace(box=(left, top, round(right - left, 2), round(bottom - top, 2)))

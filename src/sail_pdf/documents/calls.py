@@ -5,7 +5,8 @@ Handles are plain numbers here, and results land in arrays: pypdfium2's objects 
 
 import ctypes
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import repeat
 from typing import Any
@@ -17,7 +18,7 @@ from sail_pdf.core.process import process_lock
 
 
 def pdfium_lock() -> threading.RLock:
-    """PDFium must never run in two threads at once, not even to close something."""
+    """Return the process's lock. PDFium must never run in two threads at once, not even to close something."""
     return process_lock("pdfium")
 
 
@@ -57,6 +58,17 @@ def string(name: str, *arguments: Any) -> str:
     buffer = ctypes.create_string_buffer(function(*arguments, None, 0))
     function(*arguments, buffer, len(buffer))
     return buffer.raw.decode("utf-16-le", "ignore").rstrip("\0")
+
+
+@contextmanager
+def annotations_of(page: int) -> Iterator[list[tuple[int, int]]]:
+    """Open a page's annotations, and yield the handle and the subtype of each. A damaged one has the handle 0."""
+    places = range(plain("FPDFPage_GetAnnotCount")(page))
+    handles = [handle or 0 for handle in results("FPDFPage_GetAnnot", page, places)]
+    try:
+        yield list(zip(handles, results("FPDFAnnot_GetSubtype", handles), strict=True))
+    finally:
+        results("FPDFPage_CloseAnnot", handles)
 
 
 def matrices(rows: np.ndarray) -> np.ndarray:

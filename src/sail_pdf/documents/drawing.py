@@ -4,6 +4,7 @@ Boxes are left, top, right and bottom, in points from the top left of the page a
 """
 
 import ctypes
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from .calls import matrices, moved, moved_boxes, outputs, pdfium_lock, plain, re
 TEXT, PATH, IMAGE = pdfium_c.FPDF_PAGEOBJ_TEXT, pdfium_c.FPDF_PAGEOBJ_PATH, pdfium_c.FPDF_PAGEOBJ_IMAGE
 SHADING, FORM = pdfium_c.FPDF_PAGEOBJ_SHADING, pdfium_c.FPDF_PAGEOBJ_FORM
 RECTANGLE_POINTS = 5
+NEARLY_CLEAR = 26  # opacity out of 255
 MOST_CLIP_POINTS = 40  # a clip with more is not measured, and so is checked by looking
 
 OBJECT = np.dtype(
@@ -34,6 +36,7 @@ OBJECT = np.dtype(
     ]
 )
 FILLED, STROKED = 1, 2
+LANGUAGE_ESCAPE = re.compile("\x1b[^\x1b]{1,4}\x1b")  # a text string may name its language between two escapes
 
 
 class Frame(NamedTuple):
@@ -57,7 +60,7 @@ class Drawing(NamedTuple):
 
     @contextmanager
     def without(self, chosen: np.ndarray) -> Iterator[None]:
-        """Meanwhile, PDFium neither draws nor reads these objects."""
+        """Switch some objects off within the block, so that PDFium neither draws nor reads them."""
         handles = self.objects["handle"][chosen].tolist()
         with pdfium_lock():
             results("FPDFPageObj_SetIsActive", handles, 0)
@@ -102,7 +105,8 @@ class Walk:
         is_text, is_path = found["kind"] == TEXT, found["kind"] == PATH
         texts, paths = found["handle"][is_text].tolist(), found["handle"][is_path].tolist()
         found["mode"][is_text] = results("FPDFTextObj_GetTextRenderMode", texts)
-        found["mode"][is_path] = (outputs("FPDFPath_GetDrawMode", np.int32, 2, paths) > 0) @ [FILLED, STROKED]
+        fill_rules, strokes = outputs("FPDFPath_GetDrawMode", np.int32, 2, paths).T
+        found["mode"][is_path] = np.where(fill_rules, FILLED, 0) | np.where(strokes, STROKED, 0)
         found["points"][is_path] = results("FPDFPath_CountSegments", paths)
         self.add_clips(found, np.flatnonzero(~is_path))
         self.add_marks(found, np.flatnonzero(is_text | (found["kind"] == FORM)))
@@ -113,7 +117,7 @@ class Walk:
             form, start = found[index], index + 1
             inside = results("FPDFFormObj_GetObject", handles[index], range(count_in(handles[index])))
             (matrix,) = matrices(outputs("FPDFPageObj_GetMatrix", np.float32, 6, [handles[index]]))
-            is_doubtful = bool(form["is_doubtful"] or self.has_layers or form["colour"][3] < 26)
+            is_doubtful = bool(form["is_doubtful"] or self.has_layers or form["colour"][3] < NEARLY_CLEAR)
             yield from self.objects_in(inside, Frame(matrix @ frame.to_view, form["clip"], is_doubtful))
         yield found[start:]
 
@@ -122,9 +126,9 @@ class Walk:
         counts = np.array(results("FPDFClipPath_CountPaths", clips), int)
         for path in range(counts.max(initial=0)):
             clipped = np.flatnonzero(counts > path).tolist()
-            own = [clips[index] for index in clipped]
-            keys = [(len(self.frames), first) for first in results("FPDFClipPath_GetPathSegment", own, path, 0)]
-            for key, clip in dict(zip(keys, own, strict=True)).items():
+            handles = [clips[index] for index in clipped]
+            keys = [(len(self.frames), first) for first in results("FPDFClipPath_GetPathSegment", handles, path, 0)]
+            for key, clip in dict(zip(keys, handles, strict=True)).items():
                 if key not in self.clips:
                     self.clips[key] = clip_box(clip, path, self.frames[-1])
             boxes, are_shaped = zip(*map(self.clips.__getitem__, keys), strict=True)
@@ -147,21 +151,23 @@ class Walk:
 
     def read_mark(self, mark: int) -> tuple[bool, int]:
         is_layer = self.has_layers and mark_string("FPDFPageObjMark_GetName", mark) == "OC"
-        if (text := actual_text(mark)) is None:
+        text = actual_text(mark)
+        if text is None:
             return is_layer, -1
         self.actual_texts.append(text)
         return is_layer, len(self.actual_texts) - 1
 
 
 def actual_text(mark: int) -> str | None:
-    """As bytes, because PDFium's own decoding of a mark's string takes UTF-16 for UTF-8."""
+    """Return a mark's ActualText. It is fetched as bytes, because PDFium's decoding takes UTF-16 for UTF-8."""
     length, get = ctypes.c_ulong(), plain("FPDFPageObjMark_GetParamBlobValue")
     if not get(mark, b"ActualText", None, 0, ctypes.byref(length)):
         return None
     import pikepdf  # slow to import
 
-    get(mark, b"ActualText", buffer := ctypes.create_string_buffer(length.value), len(buffer), ctypes.byref(length))
-    return str(pikepdf.String(buffer.raw))
+    buffer = ctypes.create_string_buffer(length.value)
+    get(mark, b"ActualText", buffer, len(buffer), ctypes.byref(length))
+    return LANGUAGE_ESCAPE.sub("", str(pikepdf.String(buffer.raw)))
 
 
 def count_in(form: int) -> int:

@@ -4,33 +4,22 @@ import ctypes
 import io
 import logging
 import re
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 from .calls import plain
+from .damage import ignoring_damage
+from .font_names import BOLD_NAME, ITALIC_NAME, MADE_UP_NAME, MATH_NAME, MONO_NAME, SYMBOL_NAME, without_subset
 
 FORCE_BOLD, ITALIC = 1 << 18, 1 << 6
-BOLD_NAME = re.compile(r"bold|black|heavy|demi(?!light)|[-,]medi(?!um)|^(cm|ec|sf)(ss)?bx?(ti|sl)?\d|\bbd\b|\.b$", re.I)
-ITALIC_NAME = re.compile(r"ital|obli|slant|-(bold|semibold)?it$|^(cm|ec|sf)(bx)?(ti|sl)\d|\.i$", re.I)
-MONO_NAME = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|^(cm|ec|sf|tx)[a-z]?tt|nimbusmon|code", re.I)
+MAC_BOLD, MAC_ITALIC = 1, 2  # bits of the style in a TrueType or OpenType program
 HEX = rb"<([0-9a-fA-F]*)>\s*"
 LONGEST_RANGE = 256  # of a map to Unicode, by the standard
-
-
-@contextmanager
-def ignoring_damage() -> Iterator[None]:
-    """A font can be damaged in any way, and then tells nothing. A missing package is no damage."""
-    try:
-        yield
-    except ImportError:
-        raise
-    except Exception:
-        return
 
 
 class Coding(NamedTuple):
@@ -83,7 +72,8 @@ class Definition:
 
         logging.getLogger("fontTools").setLevel(logging.CRITICAL)
         names = TTFont(io.BytesIO(program.read_bytes())).getGlyphOrder()
-        if not isinstance(order := inner.get("/CIDToGIDMap"), pikepdf.Stream):
+        order = inner.get("/CIDToGIDMap")
+        if not isinstance(order, pikepdf.Stream):
             return names
         data = order.read_bytes()
         numbers = (int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2))
@@ -93,18 +83,22 @@ class Definition:
     def built_in_names(self) -> dict[int, str]:
         """By code, from a simple font's own program. TeX's fonts name their signs nowhere else."""
         descriptor = self.font.get("/FontDescriptor", {})
-        if (program := descriptor.get("/FontFile")) is not None:
+        program = descriptor.get("/FontFile")
+        if program is not None:
             listed = re.findall(rb"dup\s+(\d+)\s*/(\S+)\s+put", program.read_bytes().partition(b"eexec")[0])
             return {int(code): name.decode("latin-1") for code, name in listed}
-        if (program := descriptor.get("/FontFile3")) is None or program.get("/Subtype") != "/Type1C":
+        program = descriptor.get("/FontFile3")
+        if program is None or program.get("/Subtype") != "/Type1C":
             return {}
         from fontTools.cffLib import CFFFontSet  # slow to import
 
-        (fonts := CFFFontSet()).decompile(io.BytesIO(program.read_bytes()), None)
-        return dict(enumerate(names)) if isinstance(names := fonts[0].Encoding, list) else {}
+        fonts = CFFFontSet()
+        fonts.decompile(io.BytesIO(program.read_bytes()), None)
+        names = fonts[0].Encoding
+        return dict(enumerate(names)) if isinstance(names, list) else {}
 
     def codes_for(self, text: str, is_code: bool) -> list[int]:
-        """A map need not list the codes that stand for themselves."""
+        """Return the codes that give this text. A map need not list those that stand for themselves."""
         listed, code = self.codes_of.get(text, []), ord(text[0])
         if is_code:
             return listed if code == 0 and listed else [code]
@@ -128,7 +122,8 @@ def mappings(cmap: bytes) -> Iterator[tuple[int, bytes]]:
         yield from ((int(code or b"0", 16), as_bytes(target)) for code, target in re.findall(HEX * 2, block))
     for block in re.findall(rb"beginbfrange(.*?)endbfrange", cmap, re.DOTALL):
         for low, high, first, listed in re.findall(HEX * 2 + rb"(?:" + HEX + rb"|\[([^\]]*)\])", block):
-            codes, start = range(int(low or b"0", 16), int(high or b"0", 16) + 1)[:LONGEST_RANGE], as_bytes(first)
+            codes = range(int(low or b"0", 16), int(high or b"0", 16) + 1)[:LONGEST_RANGE]
+            start = as_bytes(first)
             counted = (start[:-1] + bytes([last]) for last in range(start[-1], 256)) if start else ()
             yield from zip(codes, map(as_bytes, re.findall(HEX, listed)) if listed else counted, strict=False)
 
@@ -143,6 +138,15 @@ class Font:
     is_drawn: bool  # a Type 3 font
     definitions: list[Definition]  # those on the page that have its name
     widths: dict[int, float] = field(default_factory=dict)
+
+    @cached_property
+    def is_math(self) -> bool:
+        return bool(MATH_NAME.search(self.name))
+
+    @property
+    def is_of_signs(self) -> bool:
+        """Whether its name says that it holds formulas or symbols, which spell no language."""
+        return self.is_math or bool(SYMBOL_NAME.search(self.name))
 
     @property
     def is_composite(self) -> bool:
@@ -173,8 +177,21 @@ class Font:
         return []
 
 
-def without_subset(name: str) -> str:
-    return re.sub(r"^/?([A-Z]{6}\+)?", "", name)
+def style_in_program(handle: int) -> int:
+    """Return the style bits in the header of a font's embedded program, or 0 if it has none."""
+    if not plain("FPDFFont_GetIsEmbedded")(handle):
+        return 0
+    length = ctypes.c_size_t()
+    plain("FPDFFont_GetFontData")(handle, None, 0, ctypes.byref(length))
+    program = ctypes.create_string_buffer(length.value)
+    plain("FPDFFont_GetFontData")(handle, program, len(program), ctypes.byref(length))
+    with ignoring_damage():  # fontTools would do, but takes longer to import than a page takes to read
+        (table_count,) = struct.unpack_from(">H", program, 4)
+        for number in range(table_count):
+            tag, _checksum, offset = struct.unpack_from(">4sII", program, 12 + 16 * number)
+            if tag == b"head":
+                return struct.unpack_from(">H", program, offset + 44)[0]
+    return 0
 
 
 class Fonts(NamedTuple):
@@ -183,11 +200,18 @@ class Fonts(NamedTuple):
     definitions: Callable[[str], list[Definition]]  # by name
 
     def font(self, handle: int) -> Font:
-        plain("FPDFFont_GetBaseFontName")(handle, buffer := ctypes.create_string_buffer(256), len(buffer))
-        full_name, flags = buffer.value.decode("latin-1"), max(0, plain("FPDFFont_GetFlags")(handle))
-        name = without_subset(full_name)
-        is_bold = bool(BOLD_NAME.search(name) or flags & FORCE_BOLD)
-        is_italic, is_mono = bool(ITALIC_NAME.search(name) or flags & ITALIC), bool(MONO_NAME.search(name))
-        definitions = self.definitions(full_name)
-        is_drawn = not name or any(definition.font.get("/Subtype") == "/Type3" for definition in definitions)
-        return Font(handle, name, is_bold, is_italic, is_mono, is_drawn, definitions)
+        buffer = ctypes.create_string_buffer(256)
+        plain("FPDFFont_GetBaseFontName")(handle, buffer, len(buffer))
+        full_name = buffer.value.decode("latin-1")
+        name, definitions = without_subset(full_name), self.definitions(full_name)
+        flags = max(0, plain("FPDFFont_GetFlags")(handle))
+        style = style_in_program(handle) if MADE_UP_NAME.fullmatch(name) else 0
+        return Font(
+            handle,
+            name,
+            is_bold=bool(BOLD_NAME.search(name) or flags & FORCE_BOLD or style & MAC_BOLD),
+            is_italic=bool(ITALIC_NAME.search(name) or flags & ITALIC or style & MAC_ITALIC),
+            is_mono=bool(MONO_NAME.search(name)),
+            is_drawn=not name or any(definition.font.get("/Subtype") == "/Type3" for definition in definitions),
+            definitions=definitions,
+        )

@@ -25,9 +25,12 @@ GLYPH = np.dtype(
         ("owner", np.int32),  # the object that draws it
         ("space_before", bool),  # whether the file has a space on that side, however narrow
         ("space_after", bool),
+        ("is_slanted", bool),  # by its matrix, as a faked italic is
     ]
 )
+LEAST_SLANT = 0.12  # of a glyph's height
 LINE_END_HYPHEN = 2  # PDFium's mark
+CAPITAL_HEIGHT = 0.7  # ems
 MIXERS = np.random.default_rng(0).integers(2**62, size=8) * 2 + 1
 
 
@@ -108,6 +111,7 @@ def styled(layer: int, entries: Entries, drawing: Drawing, to_view: np.ndarray, 
     styles = np.zeros(len(owners), GLYPH)
     styles["angle"] = np.degrees(np.arctan2(ahead[:, 1], ahead[:, 0])).round(1) % 360
     styles["size"] = np.maximum(np.abs(ahead[:, 0] * up[:, 1] - ahead[:, 1] * up[:, 0]) / em, 1e-3)
+    styles["is_slanted"] = (ahead * up).sum(axis=1) / em > LEAST_SLANT * styles["size"]
     styles["font"] = [lettering.font_number(font) for font in results("FPDFTextObj_GetFont", handles)]
     styles["advance"], styles["owner"] = em, owners
     glyphs = styles[owner_of]
@@ -137,13 +141,14 @@ def measure(layer: int, index: list[int], samples: np.ndarray, to_view: np.ndarr
     advance = np.where(samples["angle"] % 90 == 0, end, start + end).clip(0)
     claimed = np.array(widths) * em
     is_swollen = (extents(samples["ink"], origins, ahead)[1] > end - 0.02 * em) | (start < -0.02 * em)
-    is_better = is_swollen & (claimed > 0.4 * advance) & (claimed < advance + 0.3 * em * (samples["angle"] % 90 != 0))
+    slack = np.where(samples["angle"] % 90 == 0, 0, 0.3 * em)
+    is_better = is_swollen & (claimed > 0.4 * advance) & (claimed < advance + slack)
     samples["x"], samples["y"], samples["advance"] = *origins.T, np.where(is_better, claimed, advance)
     return np.where(is_swollen, advance, 0)
 
 
 def meet_neighbours(glyphs: np.ndarray, reach: np.ndarray) -> None:
-    """Joined scripts have several glyphs for a character. One whose ink reaches its neighbour advances as far."""
+    """Let a glyph whose ink reaches its neighbour advance as far. Joined scripts have many glyphs for a letter."""
     nearest = np.full(len(glyphs), np.inf)
     for step in (-1, 1):
         other, (cos, sin) = np.roll(glyphs, step), directions(glyphs["angle"]).T
@@ -167,14 +172,15 @@ def name_shapes(layer: int, entries: Entries, chosen: np.ndarray, samples: np.nd
         if code == LINE_END_HYPHEN and plain("FPDFText_IsHyphen")(layer, entry) == 1:
             text, is_unmapped = "-", False
         shape = Shape(text, is_unmapped == 1 or code == 0, *measures)
-        numbers.append(lettering.number_of(true := true_text(shape, lettering.fonts[font])))
-        is_ligature.append(text in WIDEST_INK and true != text)
+        shown = true_text(shape, lettering.fonts[font])
+        numbers.append(lettering.number_of(shown))
+        is_ligature.append(text in WIDEST_INK and shown != text)
     samples["text"] = numbers
     samples["advance"] = np.where(is_ligature, np.maximum(samples["advance"], right), samples["advance"])
 
 
 def without_spaces(glyphs: np.ndarray, texts: list[str]) -> np.ndarray:
-    """Spaces become a note on the glyphs beside them. Their order in the list does not tell on which side."""
+    """Replace each space by a note on the glyphs beside it. The list's order does not tell on which side they are."""
     is_space = np.array([text.isspace() for text in texts], bool)[glyphs["text"]]
     is_kept = np.array([bool(text.strip()) for text in texts], bool)[glyphs["text"]]
     spaces = np.flatnonzero(is_space)
@@ -212,18 +218,21 @@ def read_glyphs(page: int, drawing: Drawing, to_view: np.ndarray, lettering: Let
     for name, side in (("x", 0), ("y", 1)):
         glyphs[name] = glyphs["ink"][:, side] + (samples[name] - samples["ink"][:, side])[shape_of]
     glyphs["advance"], glyphs["text"] = samples["advance"][shape_of], samples["text"][shape_of]
-    if (is_joined := np.array([bool(JOINED_SCRIPTS.search(text)) for text in lettering.texts])).any():
-        meet_neighbours(glyphs, (reach * is_joined[samples["text"]])[shape_of])
+    is_joined = np.array([bool(JOINED_SCRIPTS.search(text)) for text in lettering.texts])
+    if is_joined.any():
+        meet_neighbours(glyphs, np.where(is_joined[samples["text"]], reach, 0)[shape_of])
     glyphs["shape"] = lettering.shapes + shape_of
     lettering.shapes += len(samples)
     return without_spaces(with_true_sizes(glyphs, lettering), lettering.texts)
 
 
 def with_true_sizes(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
-    """A font that draws its own glyphs has no em: its size may be any number."""
+    """Measure the size of fonts that draw their own glyphs. They have no em, and may claim any size."""
     for number, font in enumerate(lettering.fonts):
-        if font.is_drawn and (own := glyphs["font"] == number).any():
-            longest_side = (glyphs["ink"][own, 2:] - glyphs["ink"][own, :2]).max(axis=1) / glyphs["size"][own]
-            if not 0.3 < (usual := np.quantile(longest_side, 0.8)) < 1.3 and own.sum() > 3:
-                glyphs["size"][own] *= max(usual, 1e-3) / 0.7
+        members = np.flatnonzero(glyphs["font"] == number)
+        if font.is_drawn and len(members) > 3:
+            ink = glyphs["ink"][members]
+            usual_side = np.quantile((ink[:, 2:] - ink[:, :2]).max(axis=1) / glyphs["size"][members], 0.8)
+            if not 0.3 < usual_side < 1.3:
+                glyphs["size"][members] *= max(usual_side, 1e-3) / CAPITAL_HEIGHT
     return glyphs

@@ -10,10 +10,15 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
+from sail_pdf.layout.graphics import Graphics
+
 from .about import MOST_ANNOTATIONS, Annotation, read_annotations, read_document, tidy
+from .appearances import appearances_as_pdf
 from .calls import address, matrices, pdfium_lock, string
-from .drawing import Drawing, read_drawing
+from .drawing import RECTANGLE_POINTS, Drawing, read_drawing
 from .forms import Note, read_notes
+from .markup import Markup, read_markup
+from .paths import read_graphics
 from .structure import Structure
 from .text_layer import shown_text
 from .titles import Bookmark, read_bookmarks, tagged_headings
@@ -21,6 +26,7 @@ from .titles import Bookmark, read_bookmarks, tagged_headings
 MAX_PIXELS = 36e6  # a broadsheet at 300 dpi: 108 MB, whatever size the page claims
 MAX_SIDE = 16_000  # pixels; a till roll must stay within what OpenCV can warp and browsers show
 NOTICE_LENGTH = 2_000  # characters; the notice to get another viewer may come in two languages
+LETTERS_ON_PAGE, SEGMENTS_IN_LETTER = 5_000, 10
 XFA = "the file is a dynamic XFA form, and its page only a notice: print it to PDF from Adobe Reader, and read that"
 PORTFOLIO = "the file is a PDF portfolio, and its page only a cover: save the files attached to it, and read those"
 
@@ -28,7 +34,7 @@ Rectangle = tuple[float, float, float, float]  # left, bottom, right and top, in
 
 
 class OpenPage:
-    """Its methods take the PDFium lock, so a reader may call them from threads of its own."""
+    """An open page. Its methods take the PDFium lock, so that any thread may call them."""
 
     def __init__(self, page: pdfium.PdfPage, number: int, structure: Structure) -> None:
         self.page, self.number, self.structure = page, number, structure
@@ -91,9 +97,25 @@ class OpenPage:
             form = self.page.pdf.formenv
             return list(read_notes(self.handle, address(form.raw) if form else 0, self.to_view))
 
-    def form_values(self) -> list[str]:
-        """What was typed into fields or onto the page, or chosen from lists. The text layer has none of it."""
-        return [value for note in self.notes if not note.is_tick_box for value in note.values]
+    @cached_property
+    def graphics(self) -> Graphics:
+        """The rules and shapes that the page's paths draw."""
+        return read_graphics(self.drawing)
+
+    @cached_property
+    def markup(self) -> Markup:
+        with pdfium_lock():
+            return read_markup(address(self.page.pdf.raw), self.handle, self.to_view)
+
+    def appearances(self) -> tuple[list[Note], bytes]:
+        """Return the notes that show other text than their value, and a PDF that shows each on a page like this."""
+        notes = [note for note in self.notes if note.may_show_more]
+        if not notes:
+            return [], b""
+        with pdfium_lock():
+            box, turn = self.page.get_bbox(), self.page.get_rotation()
+        view = {"/MediaBox": list(box), "/Rotate": turn, "/UserUnit": self.unit}
+        return appearances_as_pdf(self.structure, self.number, notes, view)
 
     def label(self) -> str | None:
         with pdfium_lock():
@@ -107,13 +129,14 @@ class OpenPage:
 
     def about(self) -> dict[str, Any]:
         """The columns `document` and `annotations`."""
-        bookmarks = [Annotation("bookmark", tidy(own.title), f"#page={self.number}") for own in self.bookmarks()]
+        bookmarks = [Annotation("bookmark", tidy(mark.title), f"#page={self.number}") for mark in self.bookmarks()]
         with pdfium_lock():
             document = address(self.page.pdf.raw)
             if self.structure.document is None:
                 self.structure.document = read_document(document, self.structure)
             found = [*bookmarks[:MOST_ANNOTATIONS], *read_annotations(document, self.handle, self.to_view)]
-        return {"document": self.structure.document, "annotations": [(*own[:3], *own.box) for own in found]}
+        annotations = [(note.kind, note.text, note.target, *note.box) for note in found]
+        return {"document": self.structure.document, "annotations": annotations}
 
     def tagged_headings(self) -> np.ndarray:
         with pdfium_lock():
@@ -162,10 +185,12 @@ class OpenPage:
         with pdfium_lock():
             for item in self.page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE, pdfium_c.FPDF_PAGEOBJ_PATH]):
                 if item.type == pdfium_c.FPDF_PAGEOBJ_IMAGE:
-                    left, bottom, right, top = item.get_bounds()  # in a nested form, not in the page's units
-                    letters += 5_000 * (1 if item.level else (right - left) * (top - bottom) / self.width / self.height)
-                elif (segments := pdfium_c.FPDFPath_CountSegments(item)) > 5:  # no rule or box
-                    letters += segments / 10
+                    left, bottom, right, top = item.get_bounds()
+                    is_in_form = item.level > 0  # then its bounds are not in the page's units
+                    share = 1 if is_in_form else (right - left) * (top - bottom) / (self.width * self.height)
+                    letters += LETTERS_ON_PAGE * share
+                elif (segments := pdfium_c.FPDFPath_CountSegments(item)) > RECTANGLE_POINTS:
+                    letters += segments / SEGMENTS_IN_LETTER
         return letters
 
     def has_broken_image(self) -> bool:

@@ -24,15 +24,15 @@ class Points(NamedTuple):
 
 
 def points_of(drawing: Drawing, paths: np.ndarray) -> Points:
-    own = drawing.objects[paths]
-    path = np.repeat(np.arange(len(paths)), own["points"])
-    numbers = np.arange(len(path)) - (np.cumsum(own["points"]) - own["points"])[path]
+    objects = drawing.objects[paths]
+    path = np.repeat(np.arange(len(paths)), objects["points"])
+    numbers = np.arange(len(path)) - (np.cumsum(objects["points"]) - objects["points"])[path]
     with pdfium_lock():
-        segments = results("FPDFPath_GetPathSegment", own["handle"][path].tolist(), numbers.tolist())
+        segments = results("FPDFPath_GetPathSegment", objects["handle"][path].tolist(), numbers.tolist())
         places = outputs("FPDFPathSegment_GetPoint", np.float32, 2, segments)
         kinds = np.array(results("FPDFPathSegment_GetType", segments), int)
-        moves = matrices(outputs("FPDFPageObj_GetMatrix", np.float32, 6, own["handle"].tolist()))
-    moves = (moves @ np.array([frame.to_view for frame in drawing.frames])[own["frame"]])[path]
+        moves = matrices(outputs("FPDFPageObj_GetMatrix", np.float32, 6, objects["handle"].tolist()))
+    moves = (moves @ np.array([frame.to_view for frame in drawing.frames])[objects["frame"]])[path]
     kinds[numbers == 0] = pdfium_c.FPDF_SEGMENT_MOVETO
     return Points(np.einsum("ni,nij->nj", places, moves[:, :2, :2]) + moves[:, 2, :2], kinds, paths[path])
 
@@ -52,8 +52,9 @@ def visible_edges(areas: np.ndarray, colours: np.ndarray) -> np.ndarray:
     is_thin = (areas[:, 2:] - areas[:, :2]).min(axis=1) < THICKEST_RULE
     lines = np.concatenate([middle_lines(areas[is_thin]), sides_of(areas[~is_thin])])
     middles, is_level = (lines[:, :2] + lines[:, 2:]) / 2, lines[:, 1] == lines[:, 3]
-    step = np.stack([~is_level, is_level], axis=1) * 1.0
-    step[: is_thin.sum()] *= (areas[is_thin, 2:] - areas[is_thin, :2]) / 2 + 0.3
+    thin = slice(is_thin.sum())  # the lines that are whole areas
+    step = np.where(is_level[:, None], [0.0, 1.0], [1.0, 0.0])
+    step[thin] *= (areas[is_thin, 2:] - areas[is_thin, :2]) / 2 + 0.3
     probes = np.concatenate([middles - step, middles + step])
     probe, area = overlapping(np.tile(probes, 2), areas[~is_thin])
     top = best_of_each(probe, -area)
@@ -61,9 +62,7 @@ def visible_edges(areas: np.ndarray, colours: np.ndarray) -> np.ndarray:
     seen[probe[top]] = colours[~is_thin][area[top]]
     before, after = np.split(seen, 2)
     contrast = np.abs(before - after).max(axis=1)
-    contrast[: is_thin.sum()] = np.maximum(
-        contrast[: is_thin.sum()], np.abs(before[: is_thin.sum()] - colours[is_thin]).max(axis=1)
-    )
+    contrast[thin] = np.maximum(contrast[thin], np.abs(before[thin] - colours[is_thin]).max(axis=1))
     return lines[contrast >= LEAST_CONTRAST]
 
 
@@ -93,13 +92,15 @@ def read_graphics(drawing: Drawing) -> Graphics:
     strokes, is_left = clipped(steps[is_stroke], objects["clip"][owner[is_stroke]] + [-1, -1, 1, 1])
 
     firsts = np.flatnonzero(~is_drawn)  # of each figure that the pen draws without being lifted
-    own = objects[owner[firsts]]
+    painters = objects[owner[firsts]]
     figures = np.concatenate([np.minimum.reduceat(place, firsts), np.maximum.reduceat(place, firsts)], axis=1)
-    figures, is_shown = clipped(figures, own["clip"])
+    figures, is_shown = clipped(figures, painters["clip"])
     thickness = (figures[:, 2:] - figures[:, :2]).min(axis=1)
-    length, bent = (np.add.reduceat(sides.max(axis=1) * which, firsts) for which in (is_drawn, is_drawn & ~is_square))
+    step_lengths = np.where(is_drawn, sides.max(axis=1), 0)
+    length, bent = np.add.reduceat(step_lengths, firsts), np.add.reduceat(np.where(is_square, 0, step_lengths), firsts)
     is_shape = (bent > 0.25 * length) & (thickness >= THICKEST_RULE)  # a box with round corners is still a box
-    is_area = is_shown & ~is_shape & (own["mode"] & FILLED > 0) & (length > 0) & (own["colour"][:, 3] > 0)
-    colours = 255 - (255 - own["colour"][:, :3]) * own["colour"][:, 3:] / 255
+    colour, opacity = painters["colour"][:, :3], painters["colour"][:, 3:] / 255
+    is_area = is_shown & ~is_shape & (painters["mode"] & FILLED > 0) & (length > 0) & (opacity[:, 0] > 0)
+    colours = 255 - (255 - colour) * opacity
     edges = visible_edges(figures[is_area], colours[is_area]) if 0 < is_area.sum() <= MOST_AREAS else NOTHING
     return Graphics(np.concatenate([strokes[is_left], edges]), np.concatenate([figures[is_shape & is_shown], unread]))

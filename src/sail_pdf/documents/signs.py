@@ -44,6 +44,10 @@ class Shape(NamedTuple):
     high: float
 
     @property
+    def has_ink(self) -> bool:
+        return min(self.width, self.high - self.low) >= 0.02 or self.is_bar
+
+    @property
     def is_bar(self) -> bool:
         is_thin = self.high - self.low < (0.15 if self.width < 0.4 else 0.125)  # a tilde is not
         return is_thin and self.width > 0.18 and 0.12 < self.low < 0.45
@@ -77,13 +81,15 @@ def by_symbol_font(shape: Shape, font: Font) -> str:
 
 
 def as_ligature(shape: Shape, font: Font) -> str:
-    """Nothing, if the glyph is the one letter that it is said to be."""
+    """Return the letters of a ligature that claims to be just one of them, or nothing if the glyph is that letter."""
     if font.is_mono or font.is_drawn or shape.width < WIDEST_INK.get(shape.text, math.inf) * (1 + font.is_italic / 2):
         return ""
     codings = font.codings(shape.text, is_code=False)
     fitting = [coding for coding in codings if coding.width and abs(coding.width - shape.width) < 0.12]
-    if len(texts := {unicodedata.normalize("NFKC", text_of_name(coding.name)) for coding in fitting}) == 1:
-        return text if len(text := texts.pop()) > 1 else ""
+    texts = {unicodedata.normalize("NFKC", text_of_name(coding.name)) for coding in fitting}
+    if len(texts) == 1:
+        text = texts.pop()
+        return text if len(text) > 1 else ""
     return UNKNOWN if len(codings) > len(font.definitions) > 0 and not fitting and shape.high > 0.6 else ""
 
 
@@ -110,5 +116,7 @@ def true_text(shape: Shape, font: Font) -> str:
         return named
     if is_lost:  # a simple font's code is mostly ASCII. If it is not, the page's text is noise, and goes to OCR
         is_ascii = shape.is_unmapped and " " <= text <= "~" and not font.is_composite
-        return text if is_ascii else " " if shape.width < 0.02 else UNKNOWN
+        if is_ascii:
+            return text
+        return UNKNOWN if shape.has_ink else " "
     return PRESENTATION_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]).strip(), INVISIBLE.sub("", text))

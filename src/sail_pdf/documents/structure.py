@@ -4,7 +4,8 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
-from .fonts import Definition, without_subset
+from .font_names import without_subset
+from .fonts import Definition
 from .titles import Bookmark
 
 
@@ -21,7 +22,7 @@ class Structure:
         self.holds: dict[bytes, bool] = {}
 
     def may_hold(self, key: bytes) -> bool:
-        """A search of a small file's bytes spares opening it, unless it packs its objects."""
+        """Whether the file may have this key. Searching a small file spares opening it, unless it packs its objects."""
         if key not in self.holds:
             self.holds[key] = self.data is None or key in self.data or b"/ObjStm" in self.data
         return self.holds[key]
@@ -45,17 +46,22 @@ class Structure:
 
     def user_unit(self, number: int) -> float:
         """The points in one unit of a page's coordinates."""
-        with suppress(TypeError, ValueError):
-            if self.may_hold(b"/UserUnit") and (page := self.page(number)) is not None:
-                return unit if (unit := float(page.obj.get("/UserUnit", 1))) > 0 else 1.0
-        return 1.0
+        page = self.page(number) if self.may_hold(b"/UserUnit") else None
+        if page is None:
+            return 1.0
+        try:
+            unit = float(page.obj.get("/UserUnit", 1))
+        except (TypeError, ValueError):
+            return 1.0
+        return unit if unit > 0 else 1.0
 
     def fonts_on(self, number: int) -> dict[str, list[Definition]]:
-        """By their names, and by their names without the prefix of a subset."""
+        """Return the fonts of a page and its forms by their names, with and without the prefix of a subset."""
         import pikepdf
 
         found, seen = defaultdict(list), set()
-        holder = None if (page := self.page(number)) is None else page.obj
+        page = self.page(number)
+        holder = None if page is None else page.obj
         while isinstance(holder, pikepdf.Dictionary) and "/Resources" not in holder and holder.objgen not in seen:
             seen.add(holder.objgen)
             holder = holder.get("/Parent")
@@ -78,10 +84,11 @@ class Structure:
         return found
 
     def has_lost_content(self, number: int) -> bool:
-        """PDFium silently shows as empty a page that it cannot decode or whose image is missing."""
+        """Whether a page that PDFium shows as empty cannot be decoded, or draws an image that is missing."""
         import pikepdf
 
-        if (page := self.page(number)) is None:
+        page = self.page(number)
+        if page is None:
             return False
         contents = page.get("/Contents", pikepdf.Array())
         try:

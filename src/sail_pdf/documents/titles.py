@@ -11,6 +11,7 @@ from .calls import plain, results, string
 from .drawing import TEXT, Drawing
 
 MOST_BOOKMARKS, MOST_TAGS = 20_000, 3_000  # a damaged file's may run in circles
+DEEPEST_CONTENT = 3  # tags within a heading
 HEADING_TAG = re.compile(r"H\d?|Title")
 CONTAINERS = ("Document", "Part", "Art", "Sect", "Div", "NonStruct")  # no other tag is searched for headings
 
@@ -21,7 +22,7 @@ class Bookmark(NamedTuple):
 
 
 def read_bookmarks(document: int) -> dict[int, list[Bookmark]]:
-    """By the number of the page to which they lead."""
+    """Return the bookmarks by the number of the page to which they lead."""
     found, seen = defaultdict(list), set[int]()
     waiting = [(plain("FPDFBookmark_GetFirstChild")(document, None), 1)]
     while waiting and len(seen) < MOST_BOOKMARKS:
@@ -44,8 +45,9 @@ def children_of(element: int) -> list[int]:
 def contents_of(element: int, depth: int = 0) -> Iterator[int]:
     places = range(plain("FPDF_StructElement_CountChildren")(element))
     yield from results("FPDF_StructElement_GetChildMarkedContentID", element, places)
-    for child in children_of(element) if depth < 3 else ():
-        yield from contents_of(child, depth + 1)
+    if depth < DEEPEST_CONTENT:
+        for child in children_of(element):
+            yield from contents_of(child, depth + 1)
 
 
 def tagged_headings(page: int, drawing: Drawing) -> np.ndarray:
@@ -60,7 +62,8 @@ def tagged_headings(page: int, drawing: Drawing) -> np.ndarray:
             elif HEADING_TAG.fullmatch(tag):
                 marks.update(contents_of(element))
         plain("FPDF_StructTree_Close")(tree)
-    texts = drawing.objects[drawing.of_kind(TEXT) if marks - {-1} else slice(0)]
-    return texts["box"][
-        np.isin(results("FPDFPageObj_GetMarkedContentID", texts["handle"].tolist()), list(marks - {-1}))
-    ]
+    marks.discard(-1)  # a child that is no marked content
+    if not marks:
+        return np.zeros((0, 4))
+    texts = drawing.objects[drawing.of_kind(TEXT)]
+    return texts["box"][np.isin(results("FPDFPageObj_GetMarkedContentID", texts["handle"].tolist()), list(marks))]

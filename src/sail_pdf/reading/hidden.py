@@ -28,32 +28,36 @@ def lying_on(glance: Glance, lines: list[list[PlacedWord]]) -> list[list[PlacedW
 
 
 def plain(words: list[PlacedWord]) -> str:
-    """Readers disagree on spaces and punctuation without being wrong."""
+    """Return the letters alone, since readers disagree on spaces and punctuation without being wrong."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", "".join(word.text for word in words))).casefold()
 
 
+def is_beyond_ocr(text: str) -> bool:
+    """Whether much of a text is in a script that the tuned reader does not know."""
+    return len(BEYOND_OCR.findall(text)) > 0.2 * len(text)
+
+
 def wrong_letters(layer: str, read: str) -> int:
-    """What the reader sees beyond either end belongs to a neighbour, unless there is much of it."""
-    changes = SequenceMatcher(None, layer, read, autojunk=False).get_opcodes()
-    return sum(
-        max(end - start, read_end - read_start)
-        for kind, start, end, read_start, read_end in changes
-        if kind != "equal" and not (kind == "insert" and start in (0, len(layer)) and read_end - read_start < 3)
-    )
+    """Count the letters in which two readings differ. A few beyond either end of the layer's belong to a neighbour."""
+    wrong = 0
+    for kind, start, end, read_start, read_end in SequenceMatcher(None, layer, read, autojunk=False).get_opcodes():
+        is_neighbour = kind == "insert" and start in (0, len(layer)) and read_end - read_start < 3
+        if kind != "equal" and not is_neighbour:
+            wrong += max(end - start, read_end - read_start)
+    return wrong
 
 
 def is_poor(page: OpenPage, lines: list[list[PlacedWord]], reader: Reader) -> bool:
     """Read a few long lines from all over the page, and compare. A script that OCR does not know is trusted."""
-    text = plain(flat(lines))
-    if len(BEYOND_OCR.findall(text)) > 0.2 * len(text):
+    if is_beyond_ocr(plain(flat(lines))):
         return False
     longer = sorted(lines, key=lambda line: -len(plain(line)))[: max(LINES_CHECKED, len(lines) // 2)]
-    longer.sort(key=lambda line: line[0][1:3][::-1])
+    longer.sort(key=lambda line: (line[0].y, line[0].x))
     chosen = np.unique(np.linspace(0, len(longer) - 1, LINES_CHECKED).round().astype(int))
     sample = [longer[index][:WORDS_CHECKED] for index in chosen]
     pairs = zip(sample, read_places(page, sample, reader), strict=True)
-    compared = [(plain(own), plain(read)) for own, read in pairs if (score_of(read) or 0) >= SURE]
-    if 2 * len(compared) < len(sample):  # it may lie beside its ink. Reading the whole tells
+    compared = [(plain(hidden), plain(read)) for hidden, read in pairs if (score_of(read) or 0) >= SURE]
+    if 2 * len(compared) < len(sample):  # the layer may lie beside its ink, which reading the whole page will tell
         return True
-    wrong = sum(wrong_letters(own, read) for own, read in compared)
-    return wrong >= FEWEST_WRONG and wrong > MOST_WRONG * sum(len(own) for own, _ in compared)
+    wrong = sum(wrong_letters(hidden, read) for hidden, read in compared)
+    return wrong >= FEWEST_WRONG and wrong > MOST_WRONG * sum(len(hidden) for hidden, _ in compared)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from sail_pdf.layout.pairs import groups_of, overlapping
+from sail_pdf.layout.pairs import around, groups_of, overlapping
 
 Boxes = Iterable[Sequence[int]]
 INK_CONTRAST = 30  # shades out of 255
@@ -40,18 +40,20 @@ def has_ink(grey: np.ndarray, boxes: Boxes) -> list[bool]:
 
 
 def looks_printed(grey: np.ndarray) -> bool:
-    """A line of print has two shades, and a quiet ground along its top and bottom."""
+    """Whether a strip has two shades and a quiet ground along its top and bottom, as a line of print has."""
     if max(grey[:3].std(axis=1).min(), grey[-3:].std(axis=1).min()) > QUIET * grey.std():
         return False
     is_light = grey > cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[0]
-    if not 0 < (share := is_light.mean()) < 1:
+    share = is_light.mean()
+    if not 0 < share < 1:
         return False
     return bool(share * (1 - share) * (grey[is_light].mean() - grey[~is_light].mean()) ** 2 > TWO_SHADES * grey.var())
 
 
 def letters_in_rows(grey: np.ndarray, marks: np.ndarray) -> float:
     """The letters in rows of marks of about one height that differ, as windows and dashes do not."""
-    x, y, width, height, area = marks[(marks[:, 3] >= 5) & (marks[:, 3] < 200) & (marks[:, 2] < 10 * marks[:, 3])].T
+    is_letter_sized = (marks[:, 3] >= 5) & (marks[:, 3] < 200) & (marks[:, 2] < 10 * marks[:, 3])
+    x, y, width, height, area = marks[is_letter_sized].T
     boxes = np.stack([x, y, x + width, y + height], axis=1)
     one, other = overlapping(boxes + np.outer(height, [0, 0.4, 1, -0.4]), boxes)
     is_level = np.minimum(np.abs(y[one] - y[other]), np.abs(boxes[one, 3] - boxes[other, 3])) <= 0.2 * height[one] + 0.5
@@ -59,11 +61,12 @@ def letters_in_rows(grey: np.ndarray, marks: np.ndarray) -> float:
     rows, letters = groups_of(len(x), one[linked], other[linked]), 0.0
     counts, is_solid = np.maximum(1, 1.2 * width / height), area > 0.85 * width * height
     for row in np.flatnonzero((np.bincount(rows, minlength=1) >= 3) & (np.bincount(rows, counts, 1) >= 4)):
-        own = rows == row
-        (left, top), (right, bottom) = boxes[own, :2].min(axis=0), boxes[own, 2:].max(axis=0)
-        is_straight = bottom - top < 1.7 * np.median(height[own]) + 0.06 * (right - left)
-        if is_straight and is_solid[own].mean() < 0.6 and area[own].std() > 0.12 * area[own].mean():
-            letters += counts[own].sum() * looks_printed(grey[max(0, top - 3) : bottom + 3, left:right])
+        members = np.flatnonzero(rows == row)
+        left, top, right, bottom = around(boxes[members])
+        is_straight = bottom - top < 1.7 * np.median(height[members]) + 0.06 * (right - left)
+        is_varied = is_solid[members].mean() < 0.6 and area[members].std() > 0.12 * area[members].mean()
+        if is_straight and is_varied and looks_printed(grey[max(0, top - 3) : bottom + 3, left:right]):
+            letters += counts[members].sum()
     return letters
 
 
@@ -75,7 +78,10 @@ def count_letters_in_lines(grey: np.ndarray, ignored: Boxes = ()) -> float:
         strongest = cv2.dilate(contrast, np.ones((7, 7), np.uint8))
         ink = ((contrast > strongest // 2) & (strongest > 1.5 * INK_CONTRAST)).view(np.uint8)
         blot_out(ink, ignored)
-        if cv2.countNonZero(ink) > 100 and len(marks := cv2.connectedComponentsWithStats(ink)[2][1:]) < MOST_MARKS:
+        if cv2.countNonZero(ink) <= 100:
+            continue
+        marks = cv2.connectedComponentsWithStats(ink)[2][1:]
+        if len(marks) < MOST_MARKS:
             letters += max(letters_in_rows(grey, marks), letters_in_rows(grey.T, marks[:, [1, 0, 3, 2, 4]]))
     return letters
 

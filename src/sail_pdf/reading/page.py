@@ -10,25 +10,28 @@ import numpy as np
 from sail_pdf.core.errors import Error
 from sail_pdf.documents.opening import Row, failure_of, open_inspected
 from sail_pdf.documents.page import OpenPage
-from sail_pdf.documents.paths import read_graphics
 from sail_pdf.layout.arrange import arrange, main_direction
 from sail_pdf.layout.boxes import Box, merge
 from sail_pdf.layout.graphics import Graphics
+from sail_pdf.layout.pairs import overlapping
 from sail_pdf.layout.paragraphs import into_blocks
 from sail_pdf.layout.text import clean_text
 from sail_pdf.layout.words import Line, PlacedWord, Region, flat, letters_in, score_of, upright_boxes
 from sail_pdf.pages.types import Page
 
 from .content import Content, gather
+from .links import with_links
 from .noise import is_noise
 from .ocr_choice import Reader, check_worker
-from .pictures import is_plain_white, shows_any_writing
+from .pictures import image_boxes, is_bare_paper, is_plain_white, shows_any_writing
 from .rows import LAYER_UNCHECKED, REVISION, STORED_TEXT, reading_of
 from .scanning import Scanned, scan_page
+from .typed.fields import form_values
 
 OCR_MODES = ("auto", "always", "never")
 OF_THE_FILE = ("path", "file", "page", "size", "modified", "sha256", "page_count")
 STAMP_LENGTH = 1_000  # characters; typed text with more is no mere stamp on a scan
+DOUBTFUL_PAGE = 0.85  # the highest confidence of a page with words that could not be read. Under 0.9 is doubtful
 BROKEN_IMAGE = "the page is damaged: its image cannot be decoded"
 OTHER_SCRIPT = "the page has writing that cannot be read: if it is in another script, give --language, such as rus"
 
@@ -64,13 +67,14 @@ def read_page(page: OpenPage, ocr: str, reader: Reader, checks_layer: bool = Tru
 def read_stored(page: OpenPage, ocr: str, reader: Reader) -> Page:
     """The text as it is stored, if that is sound and no mere stamp on a scan."""
     layer = "" if ocr == "always" or page.stand_in_for() else page.text_layer()
-    if not (text := clean_text(layer)) or is_noise(layer):
+    text = clean_text(layer)
+    if not text or is_noise(layer):
         return read_page(page, ocr, reader)
     if len(text) <= STAMP_LENGTH and page.room_for_letters() > 3 * len(text):
         seen = read_page(page, ocr, reader, checks_layer=False)
         if (seen.status, seen.source) != ("ok", "text"):
             return seen
-    text = "\n".join([text, *map(clean_text, page.form_values())])
+    text = "\n".join([text, *map(clean_text, form_values(page))])
     lines = text.count("\n") + 1
     return Page(
         status="ok",
@@ -95,39 +99,53 @@ def room_in(lines: list[list[PlacedWord]]) -> float:
 
 
 def graphics_of(page: OpenPage, content: Content) -> Graphics:
-    """A picture that fills most of the page is its ground."""
-    is_small = (content.pictures[:, 2:] - content.pictures[:, :2]).prod(axis=1) < 0.5 * page.width * page.height
+    """Return all that a page shows besides words. A large scan of its text is no picture, but its ground."""
+    pictures = image_boxes(page)
+    is_large = (pictures[:, 2:] - pictures[:, :2]).prod(axis=1) >= 0.5 * page.width * page.height
+    scans, _ = overlapping(pictures, np.array(content.grounds).reshape(-1, 4))
     found = [
-        read_graphics(page.drawing)._replace(pictures=content.pictures[is_small]),
-        *(own.graphics for own in content.scans),
+        page.graphics._replace(pictures=np.delete(pictures, scans[is_large[scans]], axis=0)),
+        *(scanned.graphics for scanned in content.scans),
         *content.beneath_layers,
     ]
     return Graphics(*map(np.concatenate, zip(*found, strict=True)))
 
 
+def turn_needed(direction: float, is_vertical: bool) -> int:
+    """Return the clockwise turn in degrees that sets a page upright, given the direction of its writing."""
+    upright = 90 if is_vertical else 0
+    return (upright - 90 * round(direction / 90)) % 360
+
+
 def judged(page: OpenPage, content: Content, reader: Reader) -> Page:
-    """A page that has text of its own."""
-    letters, main = letters_in(content.lines), max(content.scans, key=lambda own: letters_in(own.lines), default=None)
+    """Lay out a page that has text of its own, and give it its status."""
+    letters = letters_in(content.lines)
+    main = max(content.scans, key=lambda scanned: letters_in(scanned.lines), default=None)
     direction, is_vertical = main_direction(content.lines), content.is_vertical
     if main and 2 * letters_in(main.lines) > letters:
         direction, is_vertical = main.direction, main.is_vertical
     blocks = arrange(content.lines, direction, is_vertical, graphics_of(page, content))
     confidence = confidence_of(blocks, main.highest_score if main and main.lines else 1)
+    if confidence and any(scanned.has_lost_words and scanned.lines for scanned in content.scans):
+        confidence = min(confidence, DOUBTFUL_PAGE)
     reading = replace(
-        reading_of(blocks, page, 90 * (is_vertical - round(direction / 90)) % 360),
+        reading_of(blocks, page, turn_needed(direction, is_vertical)),
         source="text" if confidence is None else "ocr",
         confidence=confidence,
         reader=reader.name if content.scans or confidence else None,
     )
     if content.has_unchecked_layer:
         reading = replace(reading, revision=LAYER_UNCHECKED)
-    may_be_stamp = len(content.pictures) and letters <= STAMP_LENGTH and page.room_for_letters() > 3 * letters
+    may_be_stamp = letters <= STAMP_LENGTH and page.room_for_letters() > 3 * letters
     if may_be_stamp and confidence is None and page.has_broken_image():
         return replace(reading, status="error", error=BROKEN_IMAGE)
     if content.lacks_ocr:
         return replace(reading, status="skipped")
-    is_defeated = any(room_in(own.illegible) > max(room_in(own.lines), letters / 4, 20) for own in content.scans)
-    return unreadable(reading) if is_defeated or any(own.is_foreign for own in content.scans) else reading
+    for scanned in content.scans:
+        is_mostly_illegible = room_in(scanned.illegible) > max(room_in(scanned.lines), letters / 4, 20)
+        if is_mostly_illegible or scanned.is_foreign:
+            return unreadable(reading)
+    return reading
 
 
 def unreadable(reading: Page) -> Page:
@@ -135,10 +153,16 @@ def unreadable(reading: Page) -> Page:
 
 
 def read_scan(page: OpenPage, scanned: Scanned, reader: Reader) -> Page:
-    """A page of which OCR has read all."""
+    """Lay out a page of which OCR has read all, and give it its status."""
+    scanned = scanned._replace(lines=with_links(scanned.lines, page.markup))
     if scanned.as_given is None:
-        blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical, scanned.graphics)
+        graphics = scanned.graphics
+        if not scanned.lines and not is_bare_paper(page):
+            graphics = page.graphics._replace(pictures=image_boxes(page))
+        blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical, graphics)
         confidence = confidence_of(blocks, scanned.highest_score)
+        if confidence and scanned.has_lost_words:
+            confidence = min(confidence, DOUBTFUL_PAGE)
     else:
         nowhere = [Box(0, 0, 1, 1, "")]
         boxes = [merge(upright_boxes(words, scanned.direction) or nowhere) for words in scanned.lines]
@@ -146,7 +170,7 @@ def read_scan(page: OpenPage, scanned: Scanned, reader: Reader) -> Page:
         confidence = fmean(score for _, score in scanned.as_given) if blocks else None
     reading = reading_of(blocks, page, scanned.rotation)
     reading = replace(reading, source="ocr", confidence=confidence, reader=reader.name)
-    if blocks:
+    if scanned.lines:
         return unreadable(reading) if scanned.is_foreign else reading
     if page.has_broken_image():
         raise Error(BROKEN_IMAGE)

@@ -13,8 +13,6 @@ from sail_pdf.layout.words import PlacedWord
 from ..noise import is_noise
 from .words import TypedLines
 
-# Fonts of signs and formulas spell no language, and OCR reads them no better.
-SIGN_FONT = re.compile(r"math|sym|ding|icon|awesome|^(cm|lm|tx|px|eu|rtx|mt)(mi|sy|ex|bsy|f)|^ms[ab]m|^xy|extra", re.I)
 ENOUGH_GLYPHS, ENOUGH_SHAPES = 120, 20  # to tell by the letters alone that a font among sound ones is not
 RUNNING = 0.85  # of a font's glyphs follow one another in text, but not in formulas
 SAMPLES = 2  # words that are read for each lost sign
@@ -30,15 +28,21 @@ def in_lost_fonts(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
 
     is_lost, doubtful = np.zeros(len(glyphs), bool), []
     for number, font in enumerate(lettering.fonts):
-        if (own := glyphs["font"] == number).any() and not SIGN_FONT.search(font.name):
-            text, shapes = text_of(own), len(np.unique(glyphs["shape"][own]))
-            is_running = (own[1:] & own[:-1]).sum() > RUNNING * own.sum() and not font.is_mono
-            if text.count(UNKNOWN) > len(text) / 2 and shapes >= 4:
-                is_lost[own] = True
-            elif len(text) >= ENOUGH_GLYPHS and shapes >= ENOUGH_SHAPES and is_running:
-                is_lost[own] = is_noise(text)
-            else:
-                doubtful.append(own)
+        is_member = glyphs["font"] == number
+        if not is_member.any():
+            continue
+        text, shapes = text_of(is_member), len(np.unique(glyphs["shape"][is_member]))
+        is_running = (is_member[1:] & is_member[:-1]).sum() > RUNNING * is_member.sum() and not font.is_mono
+        is_ample = len(text) >= ENOUGH_GLYPHS and shapes >= ENOUGH_SHAPES and is_running
+        is_unmapped = text.count(UNKNOWN) > len(text) / 2 and shapes >= 4
+        if font.is_of_signs:  # OCR reads formulas and icons no better. But a name may mislead, and they never run on
+            is_lost[is_member] = is_ample and is_unmapped and not font.is_math
+        elif is_unmapped:
+            is_lost[is_member] = True
+        elif is_ample:
+            is_lost[is_member] = is_noise(text)
+        else:
+            doubtful.append(is_member)
     # Fonts with too little text to tell are judged by the page.
     if doubtful and is_noise(text_of(~is_lost)):
         is_lost |= np.any(doubtful, axis=0)
@@ -46,12 +50,15 @@ def in_lost_fonts(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
 
 
 def with_bullets(typed: TypedLines) -> TypedLines:
-    """A lost sign that stands alone before a line, and is no more than a dot or a dingbat, marks an item."""
-    within = {shape for word, shapes in typed.unknown.items() if len(word.text) > 1 for shape in shapes}
-    for line in typed.lines if typed.unknown else ():
+    """Take a lost sign for a bullet if it begins a line, is found in no word, and is not a figure's sign."""
+    if not typed.unknown:
+        return typed
+    in_words = {shape for word, shapes in typed.unknown.items() if len(word.text) > 1 for shape in shapes}
+    for line in typed.lines:
+        first = line[0]
         is_before_figure = len(line) > 1 and not line[1].text.strip("0123456789.,%")
-        if line[0].text == UNKNOWN and typed.unknown[line[0]][0] not in within and not is_before_figure:
-            line[0] = line[0]._replace(text="•")
+        if first.text == UNKNOWN and in_words.isdisjoint(typed.unknown[first]) and not is_before_figure:
+            line[0] = first._replace(text="•")
     return typed
 
 
@@ -67,22 +74,34 @@ def words_to_read(typed: TypedLines) -> list[PlacedWord]:
     return chosen[:MOST_SAMPLES]
 
 
+def pattern_for(sign: str) -> str:
+    """Return what OCR may make of one character of a typed word."""
+    if sign == UNKNOWN:
+        return "(.{1,3})"
+    return sign if sign.isalnum() else r"\W"
+
+
 def with_signs_read(
     typed: TypedLines, samples: list[PlacedWord], readings: list[list[PlacedWord]]
 ) -> list[list[PlacedWord]]:
-    """A reading counts only if it agrees with all the letters that are known. Those stay as they are typed."""
+    """Fill in the lost signs from OCR of some sample words. A reading must agree with all the known letters."""
     votes: dict[int, list[tuple[float, str]]] = defaultdict(list)
     for word, read in zip(samples, readings, strict=True):
-        pattern = "".join("(.{1,3})" if sign == UNKNOWN else sign if sign.isalnum() else r"\W" for sign in word.text)
-        if match := re.fullmatch(pattern, "".join(own.text for own in read)):
+        match = re.fullmatch("".join(map(pattern_for, word.text)), "".join(piece.text for piece in read))
+        if match:
+            score = min(piece.score or 0 for piece in read)
             for shape, sign in zip(typed.unknown[word], match.groups(), strict=False):
-                votes[shape].append((min(own.score or 0 for own in read), sign))
+                votes[shape].append((score, sign))
 
     def mended(word: PlacedWord) -> PlacedWord:
+        if UNKNOWN not in word.text:
+            return word
         found = [max(votes[shape]) if shape in votes else (None, UNKNOWN) for shape in typed.unknown.get(word, ())]
-        if UNKNOWN not in word.text or not (scores := [score for score, _ in found if score is not None]):
+        scores = [score for score, _ in found if score is not None]
+        if not scores:
             return word
         signs = (sign for _, sign in found)
-        return word._replace(text=re.sub(UNKNOWN, lambda _: next(signs, UNKNOWN), word.text), score=min(scores))
+        text = re.sub(UNKNOWN, lambda _: next(signs, UNKNOWN), word.text)
+        return word._replace(text=text, score=min(scores), indexed=None)
 
     return [list(map(mended, line)) for line in typed.lines]

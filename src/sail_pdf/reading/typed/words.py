@@ -2,22 +2,23 @@
 
 import re
 import unicodedata
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sail_pdf.documents.drawing import Drawing
 from sail_pdf.documents.glyphs import Lettering, directions
+from sail_pdf.documents.page import OpenPage
 from sail_pdf.documents.signs import UNKNOWN
 from sail_pdf.layout.direction import leftward_word
 from sail_pdf.layout.scripts import CJK, RIGHT_TO_LEFT
-from sail_pdf.layout.words import BOLD, COLOURED, ITALIC, MONO, PlacedWord, half_turn
+from sail_pdf.layout.words import LOWERED, RAISED, STRUCK, PlacedWord, half_turn
 
 from .clusters import MIDDLE, SPELLED, spelled_out, straightened, stretches, with_columns_turned, with_marks_attached
 from .lines import SMALLER, WIDEST_SPACE, Placed, into_lines, numbered
 from .overprint import untangled
 from .spelling import in_logical_order, lowered, marked_if_leading, raised
+from .styles import are_struck, type_styles
 
 WORD_GAP = 0.13  # wider than kerning, and narrower than TeX's thin space
 SPACE_GAP = 0.04  # enough where the file has a space. One that takes no room parts nothing
@@ -25,6 +26,8 @@ CJK_GAP, HALF_CJK_GAP = 0.9, 0.4  # these scripts are justified between any two 
 WIDEST_TRACKING = 0.85
 COLUMN_GAP = 0.9  # if it is also far wider than its line's spaces
 SHORTEST_LEADER = 5  # dots; an ellipsis has fewer
+DOTS = {".": 1, "·": 1, "․": 1, "…": 2}
+UP, DOWN = 1, -1  # a glyph's shift
 VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]", re.IGNORECASE)
 
 
@@ -60,59 +63,79 @@ def word_ends(placed: Placed, glyphs: np.ndarray, texts: list[str]) -> np.ndarra
     is_tight = (gaps <= SPACE_GAP) & ~is_last
     is_lone = ~np.append(is_tight, False) & ~np.append(False, is_tight)
     for start, end in stretches(is_loose & is_lone[1:] & is_lone[:-1]):
-        own = slice(start, end - 1)
         if end - start < 3:
             continue
-        if tracking := tracking_in(gaps[own], [texts[number] for number in placed.text[start:end]], is_spaced[own]):
-            parts = is_spaced[own] & (is_spaced[own].mean() <= 0.6)
-            ends[own] = parts | (gaps[own] > tracking + max(0.17, 0.3 * tracking))
+        between, letters = slice(start, end - 1), [texts[number] for number in placed.text[start:end]]
+        if tracking := tracking_in(gaps[between], letters, is_spaced[between]):
+            parts = is_spaced[between] & (is_spaced[between].mean() <= 0.6)
+            ends[between] = parts | (gaps[between] > tracking + max(0.17, 0.3 * tracking))
     return ends
 
 
+def strike_ends(placed: Placed, is_struck: np.ndarray, texts: list[str]) -> np.ndarray:
+    """For each glyph but the last, whether a strike begins or ends there within a word, as where 30 became 60."""
+    is_letter = np.array([text[-1:].isalnum() for text in texts])[placed.text]
+    return (is_struck[1:] != is_struck[:-1]) & is_letter[1:] & is_letter[:-1]
+
+
+def shifts_in_line(placed: Placed, runs: list[slice]) -> list[int]:
+    """Return the shift of each of a line's runs of glyphs from its longest run in large type."""
+    sizes = [placed.size[run].max() for run in runs]
+    lengths = [run.stop - run.start for run in runs]
+    host = int(np.argmax([length * size**6 for length, size in zip(lengths, sizes, strict=True)]))
+    found = []
+    for run, size, length in zip(runs, sizes, lengths, strict=True):
+        rise = (placed.base[runs[host].start] - placed.base[run.start]) / sizes[host]
+        is_small = size < SMALLER * sizes[host]
+        if (is_small and rise > 0.18) or (length < 4 and rise > 0.28):
+            found.append(UP)
+        else:
+            found.append(DOWN if is_small and rise < -0.07 else 0)
+    return found
+
+
 def shifts(placed: Placed) -> np.ndarray:
-    """For each glyph: 1 if it is raised from the ordinary type beside it, -1 if it is lowered, else 0."""
+    """For each glyph: UP if it is raised from the ordinary type beside it, DOWN if it is lowered, or else 0."""
     first = np.flatnonzero(np.diff(placed.line, prepend=-1))
     line = numbered(np.diff(placed.line) != 0)
     spread = np.maximum.reduceat(placed.base, first) - np.minimum.reduceat(placed.base, first)
-    found = np.zeros(len(placed), int)
     is_uneven = (spread > 0.07 * placed.size[first])[line[1:]] & (np.diff(line) == 0)
     steps = np.flatnonzero(is_uneven & (np.abs(np.diff(placed.base)) > 0.05 * placed.size[1:])) + 1
-    if not len(steps):
-        return found
-    bounds = np.union1d(np.append(first, len(placed)), steps).tolist()
-    for own in np.unique(line[steps]).tolist():
-        start, end = first[own], first[own + 1] if own + 1 < len(first) else len(placed)
-        runs = list(pairwise(bounds[np.searchsorted(bounds, start) : np.searchsorted(bounds, end) + 1]))
-        sizes = [placed.size[a:b].max() for a, b in runs]
-        host = max(range(len(runs)), key=lambda run: (runs[run][1] - runs[run][0]) * sizes[run] ** 6)
-        base, size = placed.base[runs[host][0]], sizes[host]
-        for (a, b), own_size in zip(runs, sizes, strict=True):
-            rise, is_small = (base - placed.base[a]) / size, own_size < SMALLER * size
-            if rise > (0.18 if is_small else 0.28) and (is_small or b - a < 4):
-                found[a:b] = 1
-            elif rise < -0.07 and is_small:
-                found[a:b] = -1
+    found, line_bounds = np.zeros(len(placed), int), np.append(first, len(placed))
+    for number in np.unique(line[steps]).tolist():
+        bounds = [line_bounds[number], *steps[line[steps] == number], line_bounds[number + 1]]
+        runs = [slice(start, end) for start, end in pairwise(bounds)]
+        for run, shift in zip(runs, shifts_in_line(placed, runs), strict=True):
+            found[run] = shift
     return found
 
 
 def spell(placed: Placed, shifted: np.ndarray, bounds: list[int], texts: list[str]) -> list[str]:
+    """Return the text of each word. `bounds` has the first glyph of each, and the end of the last."""
     is_plain = all(text < "\u0300" for text in texts)
     table = texts if is_plain else list(map(marked_if_leading, texts))
     signs = [table[number] for number in placed.text.tolist()]
     if shifted.any():
         cuts = np.union1d(bounds, np.flatnonzero(np.diff(shifted)) + 1)
-        for start, end in zip(*(side[shifted[cuts[:-1]] != 0].tolist() for side in (cuts[:-1], cuts[1:])), strict=True):
+        is_shifted = shifted[cuts[:-1]] != 0
+        for start, end in zip(cuts[:-1][is_shifted].tolist(), cuts[1:][is_shifted].tolist(), strict=True):
             text, before = "".join(signs[start:end]), signs[start - 1][-1:] if start else ""
-            signs[start:end] = [
-                raised(text, before) if shifted[start] > 0 else lowered(text),
-                *[""] * (end - start - 1),
-            ]
+            signs[start:end] = [""] * (end - start)
+            signs[start] = raised(text, before) if shifted[start] == UP else lowered(text)
     words = ["".join(signs[start:end]) for start, end in pairwise(bounds)]
     if any(map(RIGHT_TO_LEFT.search, texts)):
         for number, (start, end) in enumerate(pairwise(bounds)):
             if RIGHT_TO_LEFT.search(words[number]):
                 words[number] = leftward_word([sign for sign in signs[start:end] if sign])
     return words if all(text.isascii() for text in texts) else in_logical_order(words)
+
+
+def with_indices_marked(signs: list[str], shifted: list[int]) -> str:
+    """Write a word's raised and lowered glyphs as TeX does: x_{i}^{2}."""
+    forms, pieces = {0: "{}", UP: "^{{{}}}", DOWN: "_{{{}}}"}, []
+    for shift, run in groupby(range(len(signs)), shifted.__getitem__):
+        pieces.append(forms[shift].format("".join(signs[index] for index in run)))
+    return in_logical_order(["".join(pieces)])[0]
 
 
 def line_ends(placed: Placed, firsts: np.ndarray) -> np.ndarray:
@@ -125,8 +148,8 @@ def line_ends(placed: Placed, firsts: np.ndarray) -> np.ndarray:
 
 
 def without_leaders(placed: Placed, texts: list[str]) -> Placed:
-    """The dots that lead the eye across a table or a list of contents are no words."""
-    dots = np.array([{".": 1, "·": 1, "․": 1, "…": 2}.get(text, 0) for text in texts])[placed.text]
+    """Leave out the dots that lead the eye across a table or a list of contents."""
+    dots = np.array([DOTS.get(text, 0) for text in texts])[placed.text]
     is_linked = (dots[1:] > 0) & (dots[:-1] > 0) & (np.diff(placed.line) == 0)
     if is_linked.sum() < 2:
         return placed
@@ -136,41 +159,67 @@ def without_leaders(placed: Placed, texts: list[str]) -> Placed:
     return placed[is_kept]
 
 
-def words_of(glyphs: np.ndarray, drawing: Drawing, lettering: Lettering, are_hidden: bool = False) -> TypedLines:
-    glyphs = with_marks_attached(spelled_out(glyphs.copy(), drawing, lettering, are_hidden), lettering)
-    if not len(glyphs):
-        return TypedLines([])
-    glyphs, turned = with_columns_turned(glyphs, lettering)
-    placed = untangled(into_lines(straightened(glyphs), lettering), glyphs["owner"], lettering.texts)
-    if not len(placed := without_leaders(placed, lettering.texts)):
-        return TypedLines([])
-    firsts = np.flatnonzero(np.append(True, word_ends(placed, glyphs, lettering.texts)))
-    bounds, shifted = [*firsts.tolist(), len(placed)], shifts(placed)
-    texts = spell(placed, shifted, bounds, lettering.texts)
-
-    # A word is as high as its largest glyph, and has that one's baseline.
-    word = np.repeat(np.arange(len(firsts)), np.diff(bounds))
+def word_places(placed: Placed, firsts: np.ndarray) -> list[list[float]]:
+    """Return the words' x, y, length, height and angle. A word has the height and the baseline of its largest glyph."""
+    word = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(placed)))
     size = np.maximum.reduceat(placed.size, firsts)
     largest = np.minimum.reduceat(np.where(placed.size == size[word], np.arange(len(placed)), len(placed)), firsts)
     start, end = np.minimum.reduceat(placed.start, firsts), np.maximum.reduceat(placed.end, firsts)
     along, across, angle = (start + end) / 2, placed.base[largest] - MIDDLE * size, placed.angle[firsts]
     cos, sin = directions(angle).T
-    font_styles = np.array([BOLD * f.is_bold + ITALIC * f.is_italic + MONO * f.is_mono for f in lettering.fonts])
-    middles = placed.glyph[firsts + np.diff(bounds) // 2]
-    owners = glyphs["owner"][middles]
-    is_coloured = np.ptp(drawing.objects["colour"][owners, :3], axis=1) > 50  # shades; greys have no hue
-    is_stroked = drawing.objects["mode"][owners] == 2  # filled and outlined: a faked bold
-    styles = font_styles[glyphs["font"][middles]] | BOLD * is_stroked | COLOURED * is_coloured
     x, y, length = along * cos - across * sin, along * sin + across * cos, np.maximum(end - start, 0.1 * size)
-    columns = (column.tolist() for column in (x, y, length, size, half_turn(angle)))
-    words = list(map(PlacedWord, texts, *columns, [None] * len(texts), styles.tolist()))
+    return [column.tolist() for column in (x, y, length, size, half_turn(angle))]
 
-    unknown = {}
-    if any(UNKNOWN in text for text in lettering.texts):
-        for own, (a, b) in zip(words, pairwise(bounds), strict=True):
-            if UNKNOWN in own.text:
-                lost = [at for at in range(a, b) for _ in range(lettering.texts[placed.text[at]].count(UNKNOWN))]
-                unknown[own] = glyphs["shape"][placed.glyph[lost]].tolist()
+
+def word_styles(glyph_styles: np.ndarray, shifted: np.ndarray, firsts: np.ndarray) -> list[int]:
+    """Give each word the style of its middle glyph, which is seldom a comma or a footnote's mark."""
+    last = np.append(firsts[1:], len(shifted)) - 1
+    styles = glyph_styles[(firsts + last) // 2]
+    styles[np.minimum.reduceat(shifted, firsts) == UP] |= RAISED
+    styles[np.maximum.reduceat(shifted, firsts) == DOWN] |= LOWERED
+    return styles.tolist()
+
+
+def unknown_shapes(
+    words: list[PlacedWord], bounds: list[int], glyphs: np.ndarray, texts: list[str]
+) -> dict[PlacedWord, list[int]]:
+    """Return for each word with unknown signs the shapes for which they stand. The glyphs are in the words' order."""
+    counts = np.array([text.count(UNKNOWN) for text in texts])[glyphs["text"]]
+    return {
+        word: np.repeat(glyphs["shape"][start:end], counts[start:end]).tolist()
+        for word, (start, end) in zip(words, pairwise(bounds), strict=True)
+        if UNKNOWN in word.text
+    }
+
+
+def words_of(glyphs: np.ndarray, page: OpenPage, lettering: Lettering, are_hidden: bool = False) -> TypedLines:
+    """Make lines of words from a page's glyphs: those that it shows, or else those of its hidden layer."""
+    texts = lettering.texts
+    glyphs = with_marks_attached(spelled_out(glyphs.copy(), page.drawing, lettering, are_hidden), lettering)
+    if not len(glyphs):
+        return TypedLines([])
+    glyphs, turned = with_columns_turned(glyphs, lettering)
+    placed = untangled(into_lines(straightened(glyphs), lettering), glyphs["owner"], texts)
+    placed = without_leaders(placed, texts)
+    if not len(placed):
+        return TypedLines([])
+
+    is_struck, shifted = are_struck(placed, glyphs, page.graphics.rules, page.markup.struck_boxes), shifts(placed)
+    ends = word_ends(placed, glyphs, texts) | strike_ends(placed, is_struck, texts)
+    firsts = np.flatnonzero(np.append(True, ends))
+    bounds = [*firsts.tolist(), len(placed)]
+    glyph_styles = type_styles(glyphs, page.drawing, lettering.fonts)[placed.glyph]
+    glyph_styles[is_struck] |= STRUCK
+    spelled, no_scores = spell(placed, shifted, bounds, texts), [None] * len(firsts)
+    styles = word_styles(glyph_styles, shifted, firsts)
+    words = list(map(PlacedWord, spelled, *word_places(placed, firsts), no_scores, styles))
+    for number in np.flatnonzero(np.logical_or.reduceat(shifted != 0, firsts)).tolist():
+        members = slice(bounds[number], bounds[number + 1])
+        indexed = with_indices_marked([texts[text] for text in placed.text[members]], shifted[members].tolist())
+        words[number] = words[number]._replace(indexed=indexed)
+
+    has_unknown = any(UNKNOWN in text for text in texts)
+    unknown = unknown_shapes(words, bounds, glyphs[placed.glyph], texts) if has_unknown else {}
     cuts = [0, *(np.flatnonzero(line_ends(placed, firsts)) + 1).tolist(), len(words)]
-    lines = ([own for own in words[a:b] if own.text] for a, b in pairwise(cuts))
-    return TypedLines(list(filter(None, lines)), 2 * turned > len(glyphs), unknown)
+    lines = [[word for word in words[start:end] if word.text] for start, end in pairwise(cuts)]
+    return TypedLines([line for line in lines if line], is_vertical=2 * turned > len(glyphs), unknown=unknown)

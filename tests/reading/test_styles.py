@@ -1,0 +1,148 @@
+"""A typed word knows its type, its link and whether it is struck out. Check boxes are words."""
+
+import io
+
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from pikepdf import Dictionary, Name
+from PIL import Image
+
+from drawn import HEIGHT, box, drawn, field, picture, reading, rendered, rule, table, text, text_of, width_of, words_on
+from sail_pdf.documents.font_names import ITALIC_NAME, MATH_NAME, SYMBOL_NAME
+from sail_pdf.layout.words import BOLD, ITALIC, LOWERED, MATH, RAISED, STRUCK
+
+SENTENCE = "Pay within sixty fourteen days."
+START, END = 50 + width_of("Pay within "), 50 + width_of("Pay within sixty")
+
+
+def having(flag, data):
+    return [word.text for word in words_on(data) if word.style & flag]
+
+
+def area(left, top, right, bottom):
+    return [left, HEIGHT - bottom, right, HEIGHT - top]
+
+
+def test_bold_and_italic_whether_true_or_faked():
+    slanted = f"BT /F 10 Tf 1 0 0.3 1 50 {HEIGHT - 160} Tm (slanted) Tj ET "
+    content = [text(50, 80, "plain"), text(50, 100, "bold", font="B"), text(50, 120, "italic", font="I")]
+    data = drawn([*content, text(50, 140, "outlined", before="2 Tr"), slanted])
+    assert having(BOLD, data) == ["bold", "outlined"]
+    assert having(ITALIC, data) == ["italic", "slanted"]
+
+
+def test_a_font_with_a_made_up_name_has_the_style_of_its_program():
+    def embed(pdf):
+        builder = FontBuilder(unitsPerEm=1000)
+        pen = TTGlyphPen(None)
+        pen.moveTo((50, 0))
+        pen.lineTo((250, 700))
+        pen.lineTo((450, 0))
+        pen.closePath()
+        glyphs = dict.fromkeys([".notdef", "A"], pen.glyph())
+        builder.setupGlyphOrder(list(glyphs))
+        builder.setupCharacterMap({ord("A"): "A"})
+        builder.setupGlyf(glyphs)
+        builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (500, 50)))
+        builder.setupHorizontalHeader()
+        builder.updateHead(macStyle=1)
+        builder.save(program := io.BytesIO())
+        font = pdf.pages[0].Resources.Font.F
+        font.Subtype, font.BaseFont = Name.TrueType, Name("/CIDFont+F2")
+        font.FontDescriptor = Dictionary(Flags=32, FontFile2=pdf.make_stream(program.getvalue()))
+
+    assert having(BOLD, drawn(text(50, 100, "AA"), change=embed)) == ["AA"]
+
+
+@pytest.mark.parametrize("name", ["Digital-Regular", "Lexicon", "Montserrat-ExtraBold", "ReadingSans", "Mathilde"])
+def test_a_part_of_a_word_in_a_fonts_name_means_nothing(name):
+    assert not any(pattern.search(name) for pattern in (ITALIC_NAME, MATH_NAME, SYMBOL_NAME))
+
+
+def test_a_formula_has_its_font_and_its_indices():
+    def rename(pdf):
+        pdf.pages[0].Resources.Font.I.BaseFont = Name("/ABCDEF+CMMI10")
+
+    content = [text(50, 100, "Take"), text(80, 100, "x", font="I"), text(85, 102, "i", 7), text(87, 96, "2", 7)]
+    data = drawn([*content, text(100, 100, "n", font="I")], change=rename)
+    assert [word.indexed for word in words_on(data)] == [None, "x_{i}^{2}", None]
+    assert having(MATH, data)[-1] == "n"
+
+
+def test_a_word_is_raised_or_lowered_only_as_a_whole():
+    content = [text(50, 100, "Sail"), text(70, 96, "note", 7), text(87, 100, "10"), text(98.2, 96, "6", 7)]
+    data = drawn([*content, text(106, 100, "and"), text(126, 102, "low", 7)])
+    assert (having(RAISED, data), having(LOWERED, data)) == (["note"], ["low"])
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+@pytest.mark.parametrize("strike", [rule(START, 97, END, 97), box(START, 96.7, END - START, 0.6, grey=0)])
+def test_a_line_through_a_word_strikes_it_out(strike, turn):
+    assert having(STRUCK, drawn([text(50, 100, SENTENCE), strike], Rotate=turn)) == ["sixty"]
+
+
+def test_a_reviewers_mark_strikes_a_word_out():
+    left, bottom, right, top = area(START, 91, END, 103)
+    mark = {"Subtype": Name.StrikeOut, "Rect": area(0, 0, 500, 500)}
+    mark["QuadPoints"] = [left, top, right, top, left, bottom, right, bottom]
+    assert having(STRUCK, drawn(text(50, 100, SENTENCE), annotations=[mark])) == ["sixty"]
+
+
+def test_a_struck_figure_is_parted_from_the_one_that_replaces_it():
+    data = drawn([text(50, 100, "3060 days"), rule(50, 97, 50 + width_of("30"), 97)])
+    assert [word.text for word in words_on(data)] == ["30", "60", "days"]
+    assert having(STRUCK, data) == ["30"]
+
+
+@pytest.mark.parametrize("line", [rule(START, 101.5, END, 101.5), rule(START, 92, END, 92), rule(20, 97, 500, 97)])
+def test_an_underline_an_overline_and_a_grid_line_strike_nothing(line):
+    assert having(STRUCK, drawn([text(50, 100, SENTENCE), line])) == []
+
+
+def test_a_link_belongs_to_its_words_also_over_a_line_end():
+    first, second = area(START, 91, 200, 103), area(48, 104, 50 + width_of("See"), 116)
+    link = {"Subtype": Name.Link, "Rect": area(48, 91, 200, 116), "A": Dictionary(S=Name.URI, URI="https://a.example")}
+    link["QuadPoints"] = [number for a, b, c, d in (first, second) for number in (a, d, c, d, a, b, c, b)]
+    words = words_on(drawn([text(50, 100, SENTENCE), text(50, 113, "See above")], annotations=[link]))
+    assert [word.text for word in words if word.link] == ["sixty", "fourteen", "days.", "See"]
+    assert {word.link for word in words} == {None, "https://a.example"}
+
+
+def square(x, y, side=9, paint="S"):
+    return f"q 0.7 w {x} {HEIGHT - y - side} {side} {side} re {paint} Q\n"
+
+
+FORM = [
+    *(text(66, 100 + 20 * row, label) for row, label in enumerate(["Insured", "Lived in", "Gas on board", "Moored"])),
+    *(square(50, 92 + 20 * row) for row in range(4)),
+    rule(50, 92, 59, 101) + rule(50, 101, 59, 92),
+    rule(51, 137, 54, 140) + rule(54, 140, 62, 128),  # a tick that overshoots
+    text(51.5, 159.5, "X", 8),
+]
+
+
+def test_drawn_check_boxes_are_words():
+    assert text_of(FORM) == "☒ Insured\n☐ Lived in\n☒ Gas on board\n☒ Moored"
+
+
+@pytest.mark.parametrize("degrees", [0.6, 90])
+def test_scanned_check_boxes_are_words(degrees):
+    image = rendered(drawn(FORM, MediaBox=[0, 642, 200, 842])).rotate(
+        degrees, Image.Resampling.BICUBIC, fillcolor="white"
+    )
+    row = reading(drawn([picture(0, 0, 200, 200)], image=image, MediaBox=[0, 642, 200, 842]), "auto")
+    assert row.text == "☒ Insured\n☐ Lived in\n☒ Gas on board\n☒ Moored"
+
+
+def test_a_box_may_follow_its_label_and_a_field_over_it_counts_once():
+    content = [text(50, 100, "Paid"), square(75, 92), square(50, 122), text(66, 130, "Sail")]
+    ticked = field(50, 122, 9, 9, FT=Name.Btn, V=Name.Yes, AS=Name.Yes)
+    assert text_of(content, annotations=[ticked]) == "Paid ☐\n☒ Sail"
+
+
+def test_a_charts_key_a_framed_number_and_a_small_cell_are_no_check_boxes():
+    key = [square(50, 92, paint="B"), text(66, 100, "Summer"), square(50, 112), text(66, 120, "Winter")]
+    framed = [square(250, 190, 12), text(253, 199.5, "7"), text(268, 200, "Sign here")]
+    grid = table(50, 300, [["", "Day"], ["", "Night"]], [18, 80], "grid")
+    assert not {"☐", "☒"} & set(text_of([*key, *framed, *grid]))
