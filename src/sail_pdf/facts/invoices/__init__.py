@@ -1,0 +1,1 @@
+"""The steps from the lines of an invoice or a receipt to its fields."""

@@ -1,0 +1,325 @@
+"""Check a table's figures against its totals and running balances.
+
+Only a sum that agrees exactly makes a figure `checked`: one that agrees within rounding would hide a misread digit.
+"""
+
+import bisect
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from ..dates import folded
+from .grid import Entry, Row, Section
+from .measures import AMOUNT, PERCENT, RATE, SHARES, decimals_of
+from .vocabulary import BALANCE, CARRIED_OVER, DEDUCTION, NOT_ADDITIVE, RESULT, names_total, names_whole
+
+CHECKED, CONFLICT, UNCHECKED = "checked", "conflict", "unchecked"
+EXACT, ROUNDED, WRONG = "exact", "rounded", "wrong"
+
+# Rows add up by chance too, as 10, 20 and 30 do. So many digits must agree before a row is taken for a total:
+DIGITS_FOR_A_RESULT = 3  # if it has no label, or one such as "Gross profit"
+DIGITS_FOR_ANY_ROW = 7  # if its label says nothing of the kind
+MOST_SIGNED_PARTS = 7  # every choice of signs is tried for so many
+MOST_UNNAMED_PARTS = 40  # a row that is not called a total is compared with so many rows above it at most
+MOST_MOVEMENTS = 3  # columns that change a running balance
+
+
+class Sum(NamedTuple):
+    """Figures that should add up to another."""
+
+    total: Entry
+    parts: list[Entry]
+    found: Decimal
+
+    @property
+    def outcome(self) -> str:
+        difference = abs(self.found - (self.total.number or 0))
+        if not difference:
+            return EXACT
+        may_be_rounded = self.total.scale > 1 or self.total.measure != AMOUNT
+        step = Decimal(1).scaleb(-max(map(decimals_of, [self.total, *self.parts])))
+        return ROUNDED if may_be_rounded and difference <= step * (len(self.parts) + 1) / 2 else WRONG
+
+    @property
+    def digits(self) -> int:
+        """How many digits agree, as a measure of how unlikely that is to be chance."""
+        if self.outcome == WRONG or sum(bool(part.number) for part in self.parts) < 2:
+            return 0
+        count = len(str(abs(self.total.number or 0)).replace(".", "").strip("0"))
+        return count if self.outcome == EXACT else max(0, count - 1)
+
+    def record(self) -> None:
+        """A conflict outweighs another sum that agrees, and that outweighs one that is only near."""
+        outcome = self.outcome
+        why = f"the parts add up to {self.found:,f}, not {self.total.number:,f}"
+        for entry in (self.total, *self.parts):
+            if outcome == WRONG:
+                entry.check, entry.why = CONFLICT, why
+            elif outcome == EXACT and entry.check != CONFLICT:
+                entry.check, entry.why = CHECKED, None
+            elif entry.check == UNCHECKED:
+                entry.why = f"{why}, which rounding may explain"
+
+
+def sum_of(total: Entry, signed_parts: Iterable[tuple[int, Entry | None]]) -> Sum | None:
+    """None if a figure is illegible, or if there is nothing to add. A percentage is no part of an amount."""
+    parts = [(sign, part) for sign, part in signed_parts if part and _are_alike(part, total)]
+    if not parts or total.number is None or any(part.number is None for _, part in parts):
+        return None
+    found = sum((sign * (part.number or Decimal(0)) for sign, part in parts), Decimal(0))
+    return Sum(total, [part for _, part in parts], found)
+
+
+def _are_alike(part: Entry, total: Entry) -> bool:
+    return (part.measure == PERCENT) == (total.measure == PERCENT) and part.scale == total.scale
+
+
+def _is_additive(entry: Entry) -> bool:
+    title = folded(" ".join(entry.column_labels))
+    return entry.measure not in (PERCENT, RATE) and not NOT_ADDITIVE.search(title)
+
+
+def check_sums(section: Section) -> None:
+    """Set `check` on the figures, and `is_total` on the rows that turn out to be totals."""
+    rows = [row for row in section if row.figures]
+    if not _check_running_balance(rows):
+        _check_totals(rows)
+    _check_across(rows)
+
+
+def _check_totals(rows: list[Row]) -> None:
+    """Go down the table. A total takes the place of its parts, and may then be a part of a later one."""
+    open_rows: list[Row] = []
+    closed: set[Row] = set()  # totals of the rows above, to which the rows beneath do not belong
+    for row in _without_parts_beneath(rows):
+        row.parents = [parent for parent in row.parents if parent not in closed]
+        if CARRIED_OVER.search(folded(row.label)) and open_rows:
+            row.is_total = True
+        parts, sums = _best_parts(row, open_rows)
+        if parts:
+            row.is_total = True
+            row.parents = [parent for parent in row.parents if parent not in parts]  # it was only indented
+            closed.add(row)
+            _record_agreeing(sums)
+        elif row.is_total:
+            parts = _expected_parts(row, open_rows)
+            _record_lone_conflict(row, parts, is_last=row is rows[-1] and len(parts) == len(rows) - 1)
+        if parts:
+            del open_rows[open_rows.index(parts[0]) :]
+        if any(entry.measure != PERCENT for entry in row.figures.values()) or _continues_percentages(row, open_rows):
+            open_rows.append(row)
+
+
+def _continues_percentages(row: Row, open_rows: list[Row]) -> bool:
+    """A line such as "% of sales" among amounts is an aside. Lines of percentages may also add up among themselves."""
+    return not open_rows or "% of" not in row.label
+
+
+def _without_parts_beneath(rows: list[Row]) -> list[Row]:
+    """Check the totals that stand above their indented parts, which then count no further."""
+    spent: set[Row] = set()
+    for row in reversed(rows):
+        children = list(itertools.takewhile(lambda below: row in below.parents, _after(row, rows)))  # noqa: B023
+        children = [child for child in children if child not in spent]
+        sums = _sums(row, children, [1] * len(children)) if len(children) > 1 else []
+        if sum(found.digits for found in sums) >= DIGITS_FOR_A_RESULT and _mostly_agree(sums):
+            _record_agreeing(sums)
+            row.is_total = True
+            spent.update(children)
+    return [row for row in rows if row not in spent]
+
+
+def _after(row: Row, rows: list[Row]) -> Iterator[Row]:
+    start = bisect.bisect_right(rows, row.index, key=lambda other: other.index)
+    return (rows[place] for place in range(start, len(rows)))
+
+
+def _sums(row: Row, parts: Sequence[Row], signs: Sequence[int]) -> list[Sum]:
+    sums = (
+        sum_of(total, zip(signs, (part.figures.get(column) for part in parts), strict=True))
+        for column, total in row.figures.items()
+    )
+    return [found for found in sums if found]
+
+
+def _mostly_agree(sums: list[Sum]) -> bool:
+    judged = [found for found in sums if _is_additive(found.total)] or sums
+    judged = [found for found in judged if found.found or found.total.number] or judged
+    return bool(judged) and 2 * sum(found.outcome != WRONG for found in judged) >= len(judged)
+
+
+def _record_agreeing(sums: list[Sum]) -> None:
+    """Where the other columns add up, one that does not is a conflict, unless its figures are not for adding."""
+    agreeing = {(found.total.measure, found.total.unit) for found in sums if found.outcome != WRONG}
+    for found in sums:
+        is_expected = _is_additive(found.total) and (found.total.measure, found.total.unit) in agreeing
+        is_money = _is_additive(found.total) and found.total.measure == AMOUNT and len(found.parts) > 1
+        if found.outcome != WRONG or (is_expected and found.total.measure in (AMOUNT, SHARES)) or is_money:
+            found.record()
+
+
+def _best_parts(row: Row, open_rows: list[Row]) -> tuple[list[Row], list[Sum]]:
+    """The rows just above that add up to this one, if any do convincingly."""
+    is_result = not row.label or bool(RESULT.search(folded(row.label)))
+    needed = 0 if row.is_total else DIGITS_FOR_A_RESULT if is_result else DIGITS_FOR_ANY_ROW
+    above = open_rows if row.is_total else open_rows[-MOST_UNNAMED_PARTS:]
+    best: tuple[float, list[Row], list[Sum]] = (-1, [], [])
+    for parts, signs, chance in _candidates(row, above, may_subtract=row.is_total or is_result):
+        sums = _sums(row, parts, signs)
+        digits = sum(found.digits for found in sums) - chance
+        all_agree = all(found.outcome != WRONG for found in sums if _is_additive(found.total))
+        if len(parts) == 1 and not all(found.outcome == EXACT for found in sums):
+            continue
+        if chance and sum(found.digits > 0 for found in sums) < 2:
+            continue  # in one column, free signs would excuse a lost minus
+        is_convincing = digits >= needed if all_agree else digits >= needed + 2
+        if is_convincing and _mostly_agree(sums) and digits > best[0]:
+            best = (digits, parts, sums)
+    return best[1], best[2]
+
+
+def _candidates(row: Row, above: list[Row], may_subtract: bool) -> Iterator[tuple[list[Row], Sequence[int], float]]:
+    """Runs of rows, with signs, that add up in at least one column; and the digits that trying signs gives away."""
+    details_left_out = [other for other in above if not any(parent.figures for parent in other.parents)]
+    seen = set()
+    for rows in [above] if details_left_out == above else [above, details_left_out]:
+        for column, total in row.figures.items():
+            if total.number is None:
+                continue
+            entries = [other.figures.get(column) for other in rows]
+            numbers = [float(entry.number or 0) if entry and _are_alike(entry, total) else 0.0 for entry in entries]
+            step = 10.0 ** -decimals_of(total)
+            for count, signs, chance in _signs_that_fit(float(total.number), numbers, step, rows, may_subtract):
+                key = (rows[-count].index, signs)
+                if key not in seen and (count > 1 or row.is_total):
+                    seen.add(key)
+                    yield rows[-count:], signs, chance
+
+
+def _signs_that_fit(
+    total: float, numbers: list[float], step: float, rows: list[Row], may_subtract: bool
+) -> Iterator[tuple[int, tuple[int, ...], float]]:
+    """A quick sieve in floating point, from the nearest row upwards."""
+    plain = by_label = 0.0
+    label_signs: tuple[int, ...] = ()
+    signed: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
+    for count, (number, row) in enumerate(zip(reversed(numbers), reversed(rows), strict=True), 1):
+        slack = step * (count + 1) / 2
+        plain += number
+        if abs(plain - total) <= slack:
+            yield count, (1,) * count, 0
+        if not may_subtract or count > MOST_SIGNED_PARTS:
+            continue
+        if -1 in label_signs and abs(by_label + number - total) <= slack:
+            yield count, (1, *label_signs), 0
+        for rest, signs in signed:
+            if -1 in signs and abs(rest + number - total) <= slack:
+                yield count, (1, *signs), 1 + math.log10(len(signed))
+        sign = -1 if DEDUCTION.search(folded(row.label)) else 1
+        by_label, label_signs = by_label + sign * number, (sign, *label_signs)
+        choices = (1, -1) if number else (1,)
+        signed = [(rest + sign * number, (sign, *signs)) for rest, signs in signed for sign in choices]
+
+
+def _expected_parts(row: Row, open_rows: list[Row]) -> list[Row]:
+    """The parts of a total that does not add up: the rows of its group, or else those since the last total."""
+    group = row.parents[-1] if row.parents else None
+    if group and not group.figures:
+        members = [other for other in open_rows if group in other.parents]
+        if members:
+            return members
+    since = list(itertools.takewhile(lambda other: not other.is_total, reversed(open_rows)))[::-1]
+    if not names_whole(row.label) or row.label.lower().startswith("sub"):
+        return since
+    return open_rows
+
+
+def _record_lone_conflict(row: Row, parts: list[Row], is_last: bool) -> None:
+    """No column adds up. That is a conflict where it is plain what the parts are.
+
+    "Total assets" among selected figures is no sum of the lines above it. Nor are many columns misread at once.
+    """
+    closes_group = bool(row.parents) and all(row.parents[-1] in part.parents for part in parts)
+    sums = [found for found in _sums(row, parts, [1] * len(parts)) if _is_additive(found.total)]
+    sums = [found for found in sums if found.total.measure == AMOUNT and len(found.parts) > 1]
+    is_plain = names_whole(row.label) or (len(sums) == 1 and (is_last or closes_group))
+    if is_plain and len(sums) <= 2:
+        for found in sums:
+            if found.outcome == WRONG:
+                found.record()
+
+
+def _check_across(rows: list[Row]) -> None:
+    """Check a column of totals against the columns to its left, if it is their sum in most rows."""
+    titles = {column: entry.column_labels for row in rows for column, entry in row.figures.items()}
+    columns = sorted(titles)
+    for place, column in enumerate(columns):
+        if not any(map(names_total, titles[column])):
+            continue
+        before = columns[:place]
+        runs = [before[start:] for start in range(len(before) - 1)]
+        runs.append([other for other in before if titles[other][-1:] == titles[column][-1:]])  # the same year
+        choices = [_sums_across(rows, column, run) for run in runs if len(run) > 1]
+        sums = max(choices, key=lambda sums: sum(found.digits for found in sums), default=[])
+        agreeing = sum(found.outcome != WRONG for found in sums)
+        if sum(found.digits for found in sums) >= DIGITS_FOR_A_RESULT and 3 * agreeing >= 2 * len(sums):
+            for found in sums:
+                found.record()
+
+
+def _sums_across(rows: list[Row], column: int, run: list[int]) -> list[Sum]:
+    totals = [(row, row.figures[column]) for row in rows if column in row.figures]
+    sums = (
+        sum_of(total, ((1, row.figures.get(other)) for other in run))
+        for row, total in totals
+        if total.measure in (AMOUNT, SHARES)
+    )
+    return [found for found in sums if found]
+
+
+def _check_running_balance(rows: list[Row]) -> bool:
+    """Whether the table has a balance that each row's other figures change, as a bank statement has."""
+    titles = {column: " ".join(entry.column_labels) for row in rows for column, entry in row.figures.items()}
+    named = [column for column in sorted(titles) if BALANCE.search(folded(titles[column]))]
+    balance = named[-1] if named else max(titles, default=0)
+    movements = [column for column in sorted(titles) if column < balance][-MOST_MOVEMENTS:]
+    moving = [row for row in rows if not row.is_total or balance in row.figures]
+    best: list[Sum] = []
+    for ordered in (moving, moving[::-1]) if named else (moving,):  # some banks put the latest first
+        for signs in itertools.product((1, -1, 0), repeat=len(movements)):
+            steps = _steps(ordered, balance, dict(zip(movements, signs, strict=True)))
+            if _agreeing(steps) > _agreeing(best):
+                best = steps
+    if _agreeing(best) < (1 if named else 3) or 2 * sum(step.outcome == EXACT for step in best) < len(best):
+        return False
+    for step in best:
+        step.record()
+    for row in rows:
+        if row.is_total:
+            entries = [other for other in rows if not other.is_total]
+            for found in _sums(row, entries, [1] * len(entries)):
+                if found.total.column != balance and (found.outcome != WRONG or names_whole(row.label)):
+                    found.record()
+    for row in rows:
+        row.is_total = row.is_total or set(row.figures) == {balance}  # an opening or a closing balance
+    return True
+
+
+def _agreeing(steps: list[Sum]) -> int:
+    return sum(step.outcome == EXACT and len(step.parts) > 1 for step in steps)
+
+
+def _steps(rows: list[Row], balance: int, signs: dict[int, int]) -> list[Sum]:
+    steps: list[Sum] = []
+    pending: list[tuple[int, Entry | None]] = []  # the last balance, and the movements since
+    for row in rows:
+        if pending and not row.is_total:
+            pending += [(sign, row.figures.get(column)) for column, sign in signs.items() if sign]
+        if balance in row.figures:
+            step = sum_of(row.figures[balance], pending)
+            if step:
+                steps.append(step)
+            pending = [(1, row.figures[balance])]
+    return steps

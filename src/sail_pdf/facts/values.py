@@ -1,0 +1,148 @@
+"""One typed row for each figure in a document's tables."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from sail_pdf.pages.types import Page
+
+from .boxes import Place, place_of
+from .currencies import count_named
+from .invoices.items import mark_items
+from .invoices.reading import read_invoice
+from .numbers import COMMA, POINT, decimal_sign_of
+from .tables.grid import Entry, Section, read_grid
+from .tables.measures import Context, measure_section
+from .tables.sums import CHECKED, check_sums
+from .tables.surroundings import Surrounded, tables_of
+
+# In running text, "5.02" may be a section and "1,2" a list. Only these show the decimal sign.
+TELLING_IN_TEXT = re.compile(
+    r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d{3})+[.,]\d+|(?:(?<=[$€£])|(?<=[$€£] )|(?<=[A-Z]{3} ))\d+[.,]\d+"
+    r"|\d+[.,]\d+(?= ?(?:[%€]|EUR|[Mm]illi|[Bb]illi|Mio)))(?![.,]?\d)"
+)
+
+
+class Value(NamedTuple):
+    page: int | None
+    table: int  # from 1 in its document; a table that runs over pages keeps its number
+    row: int  # from 0 in the whole table
+    column: int
+    x: float | None
+    y: float | None
+    width: float | None
+    height: float | None
+    caption: str | None
+    row_labels: list[str]  # from the outermost in
+    column_labels: list[str]
+    text: str  # as printed
+    number: Decimal | None  # with its sign, unscaled; None where the decimal sign stays ambiguous
+    scale: int
+    unit: str | None
+    is_total: bool
+    check: str  # "checked", "conflict" or "unchecked"
+    why: str | None  # what is wrong, or in doubt
+    item: int | None  # which of an invoice's line items its row is, from 1
+    block: int | None  # where its page keeps it: an index into `blocks`
+    cell: int | None  # and into that block's `cells`
+
+
+def read_values(pages: Sequence[Page]) -> list[Value]:
+    """Read the figures in one document's tables.
+
+    Args:
+        pages: The document's pages, in order.
+
+    Example:
+        >>> value = read_values(pages)[0]  # doctest: +SKIP
+        >>> value.row_labels, value.column_labels, value.number, value.scale, value.unit  # doctest: +SKIP
+        (['Investing', 'Purchases of equipment'], ['Year ended', '2024'], Decimal('-1577'), 1000000, 'USD')
+    """
+    tables = [(table, read_grid(table.table)) for table in tables_of(pages)]
+    sections = [section for _, own_sections in tables for section in own_sections]
+    if not _entries(sections):
+        return []
+    text = "\n".join(page.text or "" for page in pages)
+    document_sign = decimal_sign_of([*_digits(sections), *TELLING_IN_TEXT.findall(text)])
+    named_currencies = count_named(text)
+    for table, own_sections in tables:
+        context = Context(table.note, table.general_note, named_currencies)
+        _interpret(own_sections, decimal_sign_of(_digits(own_sections)) or document_sign, context)
+    amounts = read_invoice(pages).amounts
+    if amounts:
+        mark_items(sections, amounts)
+    return [value for number, (table, own) in enumerate(tables, 1) for value in _values(number, table, own)]
+
+
+def _entries(sections: Sequence[Section]) -> list[Entry]:
+    return [entry for section in sections for row in section for entry in row.figures.values()]
+
+
+def _digits(sections: Sequence[Section]) -> list[str]:
+    return [entry.figure.digits for entry in _entries(sections) if entry.figure]
+
+
+def _interpret(sections: Sequence[Section], decimal_sign: str | None, context: Context) -> None:
+    entries = _entries(sections)
+    if decimal_sign is None and any(entry.figure and entry.figure.number() is None for entry in entries):
+        decimal_sign = _sign_by_sums(sections, context)
+    _read_with(sections, decimal_sign, context)
+    for entry in entries:
+        if entry.number is None:
+            entry.why = "nothing settles its decimal sign"
+
+
+def _sign_by_sums(sections: Sequence[Section], context: Context) -> str | None:
+    """1,200 and 300 make 1,500 only if the comma groups thousands."""
+    ambiguous = [entry for entry in _entries(sections) if entry.figure and entry.figure.number() is None]
+    totals = {row: row.is_total for section in sections for row in section}
+    fitting = []
+    for sign in (POINT, COMMA):
+        _read_with(sections, sign, context)
+        if any(entry.check == CHECKED for entry in ambiguous):
+            fitting.append(sign)
+        for row, is_total in totals.items():
+            row.is_total = is_total
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _read_with(sections: Sequence[Section], decimal_sign: str | None, context: Context) -> None:
+    for entry in _entries(sections):
+        entry.number = entry.figure.number(decimal_sign) if entry.figure else None
+        entry.check, entry.why = "unchecked", None
+    for section in sections:
+        measure_section(section, context)
+        check_sums(section)
+
+
+def _place(entry: Entry) -> Place:
+    cell, source = entry.cell, entry.source
+    if cell.x is None or source.words:
+        return place_of(source.page, source.words)
+    return Place(source.page, cell.x, cell.y, cell.width, cell.height)
+
+
+def _values(number: int, table: Surrounded, sections: Sequence[Section]) -> Iterator[Value]:
+    for row in (row for section in sections for row in section):
+        row_labels = row.labels
+        for column, entry in row.figures.items():
+            yield Value(
+                **_place(entry)._asdict(),
+                table=number,
+                row=row.index,
+                column=column,
+                caption=table.caption,
+                row_labels=row_labels,
+                column_labels=entry.column_labels,
+                text=entry.text,
+                number=entry.number,
+                scale=entry.scale,
+                unit=entry.unit,
+                is_total=row.is_total,
+                check=entry.check,
+                why=entry.why,
+                item=row.item,
+                block=entry.source.block,
+                cell=entry.source.cell,
+            )
