@@ -1,43 +1,52 @@
-"""The files that each kind of export makes of one document's rows."""
+"""The files that each kind of export makes of one document."""
 
+import posixpath
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from sail_pdf.pages.flow import Passage, flow_of
+from sail_pdf.pages.flow import flow_of
 from sail_pdf.pages.types import Block, Page
 
-from .markdown import as_markdown
+from .markdown import markdown_of
+from .names import file_name
 from .tables import as_csv
 
-Rows = list[dict[str, Any]]  # of the pages table, in order
-Files = dict[str, bytes]  # by what follows the document's name
+SUFFIXES = {"text": (".txt",), "markdown": (".md", ".png"), "tables": (".csv",)}
+
+Files = dict[str, bytes]  # by name within the export folder
+SavePicture = Callable[[str, Page, Block], bool]  # takes the file's name, and says whether the figure could be drawn
 
 
-def passages(rows: Rows) -> list[Passage]:
-    """A row without blocks, from --no-layout or format 1, is one paragraph."""
-
-    def blocks_of(row: dict[str, Any]) -> list[Block]:
-        whole = Block("paragraph", None, row["text"] or "", 0, 0, 0, 0, None, None, None)
-        return Page.from_row(row).blocks or [whole]
-
-    return flow_of((row["page"], blocks_of(row)) for row in rows)
-
-
-def text_files(rows: Rows) -> Files:
-    return {".txt": "\f".join(row["text"] or "" for row in rows).encode()}
+def files_of(kind: str, pages: Sequence[Page], stem: str, save_picture: SavePicture | None = None) -> Files:
+    """Pictures are large, so they go to `save_picture` one by one. A document that failed throughout has no files."""
+    if all(page.status == "error" and not page.text for page in pages):
+        return {}
+    if kind == "text":
+        return {file_name(stem, ".txt"): "\f".join(page.text or "" for page in pages).encode()}
+    if kind == "tables":
+        return table_files(pages, stem)
+    return {file_name(stem, ".md"): illustrated(pages, stem, save_picture).encode()}
 
 
-def markdown_files(rows: Rows) -> Files:
-    return {".md": as_markdown(passages(rows)).encode()}
-
-
-def table_files(rows: Rows) -> Files:
-    files, counts = {}, Counter[int]()
-    for table in (passage for passage in passages(rows) if passage.cells):
-        counts[table.page] += 1
-        files[f"-page-{table.page}-table-{counts[table.page]}.csv"] = as_csv(table.cells)
+def table_files(pages: Sequence[Page], stem: str) -> Files:
+    files: Files = {}
+    counts: Counter[int] = Counter()
+    for passage in flow_of(pages):
+        if passage.cells:
+            counts[passage.page] += 1
+            name = file_name(stem, f"-page-{passage.page}-table-{counts[passage.page]}.csv")
+            files[name] = as_csv(passage.cells, passage.words_of)
     return files
 
 
-MAKERS: dict[str, Callable[[Rows], Files]] = {"text": text_files, "markdown": markdown_files, "tables": table_files}
+def illustrated(pages: Sequence[Page], stem: str, save_picture: SavePicture | None) -> str:
+    if save_picture is None:
+        return markdown_of(pages)
+    counts: Counter[int | None] = Counter()
+
+    def picture_of(page: Page, figure: Block) -> str | None:
+        counts[page.page] += 1
+        name = file_name(stem, f"-page-{page.page}-figure-{counts[page.page]}.png")
+        return posixpath.basename(name) if save_picture(name, page, figure) else None
+
+    return markdown_of(pages, picture_of)

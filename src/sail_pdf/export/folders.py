@@ -12,9 +12,10 @@ from pathlib import Path
 
 from sail_pdf.core.errors import Error
 from sail_pdf.core.storage import read_whole, write_whole
+from sail_pdf.pages.types import Page
 from sail_pdf.pages.writer import PagesWriter
 
-from .files import MAKERS, Files
+from .files import Files, files_of
 
 LEDGER = "_exports.json"
 
@@ -33,15 +34,21 @@ class Exports:
 
     def made(self, paths: Collection[str]) -> Iterator[tuple[str, Files]]:
         """For each of these PDFs that has pages, what its rows give, by full path."""
-        columns = ["path", "page", "text", *(["blocks"] if self.folders.keys() - {"text"} else [])]
+        columns = [
+            "path",
+            "page",
+            "status",
+            "text",
+            *(["width", "height", "rotation", "words", "blocks"] if self.folders.keys() - {"text"} else []),
+        ]
         for path, rows in self.table.documents(set(paths), columns):
-            pages = [row for row in rows.to_pylist() if row["page"]]
+            pages = [Page.from_row(row) for row in rows.to_pylist() if row["page"]]
             yield (
                 path,
                 {
-                    f"{folder.as_posix()}/{self.names[path]}{ending}": data
+                    f"{folder.as_posix()}/{name}": data
                     for kind, folder in self.folders.items()
-                    for ending, data in (MAKERS[kind](pages) if pages else {}).items()
+                    for name, data in files_of(kind, pages, self.names[path]).items()
                 },
             )
 

@@ -1,110 +1,190 @@
 """Write a document as Markdown, in which its text stays text."""
 
-import html
 import re
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import quote
 
 from sail_pdf.layout.text import reflowed
 from sail_pdf.layout.wording import BULLETS
-from sail_pdf.pages.flow import Passage, shape_of
-from sail_pdf.pages.types import Cell
+from sail_pdf.pages.flow import Passage, flow_of
+from sail_pdf.pages.types import Block, Page, Word
 
-# Brackets may stay: without a round one behind them they need a definition, which would have to begin a line.
-INLINE = re.compile(
-    r"[\\`*<~|]|(?<=\])\(|\[(?=[\[^])|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\w)@(?=\w)",
-    re.IGNORECASE,
-)
+from .inline import NO_LINK, PAGE_BREAK, StyledText, styled
+from .tables import html_table as html_table
+from .tables import markdown_table
+
 NUMBERED = re.compile(r"(\d{1,3})[.)] ")
-BREAK = "\ue000"  # where a page begins within a paragraph. No stored text has private characters
+CHECK_BOXES = {"☐": "[ ] ", "☒": "[x] ", "☑": "[x] "}
+CHECK_BOX = re.compile(f"[{''.join(CHECK_BOXES)}]")
+WORDS_IN_FORMULA = re.compile(r"(?<![\\\w])[^\W\d_]{2,}(?: [^\W\d_]{2,})+")  # TeX would drop their spaces
+SPECIAL_IN_TEX = re.compile(r"(?<!\\)(?:[%#&$]|[_^](?!\{))")
+TABLE_CAPTION = re.compile(r"tab|cuadro|таблица|表", re.IGNORECASE)
+WEIGHT = ("bold", "italic")  # a heading has its own
+UNREAD = ("error", "skipped", "unreadable")  # the statuses of pages that lack some of their text
+
+PictureOf = Callable[[Page, Block], str | None]
 
 
-def escaped(text: str) -> str:
-    return INLINE.sub(r"\\\g<0>", text)
+def markdown_of(pages: Iterable[Page], picture_of: PictureOf | None = None) -> str:
+    """One document's Markdown.
+
+    Args:
+        pages: The document's pages, in order.
+        picture_of: Gives the file that shows a figure, relative to the Markdown, or None if there is none.
+
+    Example:
+        >>> markdown_of([Page.from_row({"page": 1, "status": "ok", "text": "Fares rise"})]).split("\\n\\n")
+        ['<!-- page 1 -->', 'Fares rise\\n']
+    """
+    pages = list(pages)
+    statuses = {page.page: page.status for page in pages}
+    flow = flow_of(pages)
+    written: list[str] = []
+    lists = Lists()
+    for number, passage in enumerate(flow):
+        if passage.kind == "item" or is_checklist(passage):
+            written += lists.items(passage)
+            continue
+        lists = Lists()
+        if passage.kind == "page":
+            written.append(page_comment(passage.page, statuses[passage.page]))
+        elif is_picture(passage):
+            written += figure(passage, flow[max(number - 1, 0) : number + 2], picture_of)
+        elif text := block(passage):
+            written.append(text)
+    return "\n\n".join(written) + "\n"
 
 
-def as_line(text: str) -> str:
-    """Escaped so that it may begin a line."""
-    return re.sub(r"^(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>\[]|[-+=:](?![\d.]\d*\S)))", r"\1\\", escaped(text))
-
-
-def comment(page: int) -> str:
-    return f"<!-- page {page} -->"
-
-
-def paragraph(passage: Passage, without: int = 0) -> str:
-    """`without` is the number of characters to leave off its start."""
-    (page, text), *rest = passage.pieces
-    text, marks = text[without:], []
-    for own, piece in rest:
-        first, gap, others = re.match(r"(\S*)(\s?)(.*)", piece, re.DOTALL).groups()  # type: ignore[union-attr]
-        is_split = text.endswith("-")  # a word is not parted by the comment
-        text += f"\n{piece}" if own == page else f"\n{first} {BREAK}{gap}{others}" if is_split else f"\n{BREAK} {piece}"
-        marks += [comment(own)] if own != page else []
-        page = own
-    written = as_line(reflowed(text))
-    for mark in marks:
-        written = written.replace(BREAK, mark, 1)
-    return written
-
-
-def pipe_table(cells: list[Cell]) -> str:
-    rows = [[escaped(cell.text) for cell in row] for _, row in groupby(cells, lambda cell: cell.row)]
-    header = rows.pop(0) if cells[0].header else [""] * len(rows[0])
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
-
-
-def html_table(cells: list[Cell]) -> str:
-    rows = [""] * shape_of(cells)[0]
-    for cell in cells:
-        spans = "".join(
-            f' {name}="{span}"' for name, span in (("rowspan", cell.rows), ("colspan", cell.columns)) if span > 1
-        )
-        tag = "th" if cell.header else "td"
-        rows[cell.row] += f"<{tag}{spans}>{html.escape(cell.text, quote=False)}</{tag}>"
-    return "\n".join(["<table>", *(f"<tr>{row}</tr>" for row in rows), "</table>"])
-
-
-class Lists:
-    """Markdown counts items itself, so a number is left to it only where it would count the same."""
-
-    def __init__(self) -> None:
-        self.open: list[tuple[str, int | None]] = []  # for each level, its last marker and number
-
-    def item(self, passage: Passage) -> str:
-        text, level = passage.pieces[0][1], min(passage.level or 1, len(self.open) + 1)
-        before = self.open[level - 1][1] if level <= len(self.open) else None
-        del self.open[level - 1 :]
-        indent, numbered = " " * sum(len(marker) for marker, _ in self.open), NUMBERED.match(text)
-        if numbered and before in (None, int(numbered[1]) - 1):
-            self.open.append((numbered[0], int(numbered[1])))
-            return indent + numbered[0] + paragraph(passage, numbered.end())
-        self.open.append(("- ", None))
-        return f"{indent}- {paragraph(passage, text[0] in BULLETS + 'o' and text[1].isspace())}"
+def page_comment(page: int | None, status: str | None = None) -> str:
+    """A page that could not be read whole says so, or its Markdown would look complete."""
+    return f"<!-- page {page} -->" + (f"\n<!-- status: {status} -->" if status in UNREAD else "")
 
 
 def block(passage: Passage) -> str:
-    text = passage.pieces[0][1] if passage.pieces else ""
-    if passage.kind == "page":
-        return comment(passage.page)
+    """Anything but an item of a list."""
+    text = passage.pieces[0].block.text
     if passage.cells:
-        has_spans = any(cell.rows > 1 or cell.columns > 1 or (cell.header and cell.row) for cell in passage.cells)
-        return (html_table if has_spans else pipe_table)(passage.cells)
+        return markdown_table(passage.cells, passage.words_of)
+    if not text.strip():
+        return ""
     if passage.kind == "heading":
-        return "#" * (passage.level or 1) + " " + escaped(reflowed(text)).replace("#", r"\#")
+        title = styled(reflowed(text), words_in(passage), ignored=WEIGHT)
+        return "#" * (passage.level or 1) + " " + title.as_markdown(also_escaped="#")
     if passage.kind == "code":
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        return f"{fence}\n{text}\n{fence}"
+        return fenced(text)
+    if passage.kind == "formula":
+        return fenced(as_tex(text), "math")
     if passage.kind in ("contents", "figure"):
-        return "\\\n".join(as_line(line.strip()) for line in text.split("\n"))
-    return paragraph(passage)
+        lines = styled(text, words_in(passage), ignored=WEIGHT).lines()
+        return "\\\n".join(line.as_markdown(begins_line=True) for line in lines)
+    return with_page_comments([running_text(passage).as_markdown(begins_line=True)], passage)[0]
 
 
-def as_markdown(flow: list[Passage]) -> str:
-    written, lists = [], Lists()
-    for passage in flow:
-        if passage.kind == "item":
-            written.append(lists.item(passage))
+def as_tex(formula: str) -> str:
+    """A formula's text has its fractions and indices marked as in TeX, and all else as printed."""
+    formula = SPECIAL_IN_TEX.sub(r"\\\g<0>", formula)
+    return WORDS_IN_FORMULA.sub(r"\\text{\g<0>}", formula).replace("\n", " \\\\\n")
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Unlike what stands between dollar signs, this is never markup, even to a viewer that knows no mathematics."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def is_picture(passage: Passage) -> bool:
+    return passage.kind == "figure" or (passage.kind == "formula" and not passage.pieces[0].block.text)
+
+
+def figure(passage: Passage, neighbours: Sequence[Passage], picture_of: PictureOf | None) -> list[str]:
+    """Its picture, or a comment that shows where one is left out, and then its words."""
+    piece = passage.pieces[0]
+    file = picture_of(piece.page, piece.block) if picture_of else None
+    if file:
+        caption = StyledText(reflowed(caption_of(passage, neighbours)), [])
+        # A description is never linked, and would show the comment that protects a mail address.
+        shown = f"![{caption.as_markdown(also_escaped='[]').replace(NO_LINK, '')}]({quote(file)})"
+    else:
+        shown = f"<!-- {passage.kind} -->"
+    return [shown, block(passage)] if piece.block.text.strip() else [shown]
+
+
+def caption_of(passage: Passage, neighbours: Sequence[Passage]) -> str:
+    """Of the captions right before and after a figure, the nearer."""
+    box = passage.pieces[0].block
+
+    def distance(caption: Block) -> float:
+        across = max(caption.x - box.x - box.width, box.x - caption.x - caption.width, 0)
+        return across + max(caption.y - box.y - box.height, box.y - caption.y - caption.height, 0)
+
+    captions = [other.pieces[0].block for other in neighbours if other.kind == "caption"]
+    captions = [caption for caption in captions if not TABLE_CAPTION.match(caption.text)]
+    return min(captions, key=distance).text if captions else ""
+
+
+def words_in(passage: Passage) -> list[Word]:
+    return [word for piece in passage.pieces for word in piece.page.words_of(piece.block)]
+
+
+def running_text(passage: Passage) -> StyledText:
+    """A paragraph's pieces on one line, with PAGE_BREAK where a page begins."""
+    text, page = "", passage.pieces[0].page
+    for piece in passage.pieces:
+        addition = piece.block.text.replace(PAGE_BREAK, "")
+        if piece.page is not page:
+            # The comment never parts a word.
+            rest_of_word = re.split(r"\s", addition, maxsplit=1)[0] if text.endswith("-") else ""
+            addition = f"{rest_of_word} {PAGE_BREAK} {addition.removeprefix(rest_of_word).lstrip()}".lstrip()
+            page = piece.page
+        text += f"\n{addition}"
+    return styled(reflowed(text), words_in(passage))
+
+
+def with_page_comments(texts: Sequence[str], passage: Passage) -> list[str]:
+    """Put a comment for each PAGE_BREAK in what was written of a passage."""
+    later_pages = iter(list(dict.fromkeys(piece.page.page for piece in passage.pieces))[1:])
+    return [re.sub(PAGE_BREAK, lambda _: page_comment(next(later_pages)), text) for text in texts]
+
+
+def is_checklist(passage: Passage) -> bool:
+    """Whether a text has check boxes, each before a label at the start of a line. Others stay as they are printed."""
+    if passage.kind not in ("paragraph", "item") or len(passage.pieces) > 1:
+        return False
+    lines = passage.pieces[0].block.text.split("\n")
+    if any(CHECK_BOX.search(line, 1) or line.strip() in CHECK_BOXES for line in lines):
+        return False
+    return lines[0][:1] in CHECK_BOXES
+
+
+class Lists:
+    """The lists that are open. Markdown counts items itself, so a number is left to it only if it counts the same."""
+
+    def __init__(self) -> None:
+        self.markers: list[str] = []  # the last one of each level
+
+    def items(self, passage: Passage) -> list[str]:
+        text, level = running_text(passage), min(passage.level or 1, len(self.markers) + 1)
+        if is_checklist(passage):
+            tasks = text.split([found.start() for found in CHECK_BOX.finditer(text.text)])
+            return [
+                self.begin(level, "- ") + CHECK_BOXES[task.text[0]] + task.after(1).as_markdown(begins_line=True)
+                for task in tasks
+            ]
+        numbered = NUMBERED.match(text.text)
+        if numbered and self.last_number(level) in (None, int(numbered[1]) - 1):
+            marker, text = numbered[0], text.after(numbered.end())
         else:
-            written.append(block(passage))
-            lists = Lists()
-    return "\n\n".join(written) + "\n"
+            has_bullet = text.text[:1] in BULLETS + "o" and text.text[1:2].isspace()
+            marker, text = "- ", text.after(1 if has_bullet else 0)
+        return with_page_comments([self.begin(level, marker) + text.as_markdown(begins_line=True)], passage)
+
+    def last_number(self, level: int) -> int | None:
+        numbered = NUMBERED.match(self.markers[level - 1]) if level <= len(self.markers) else None
+        return int(numbered[1]) if numbered else None
+
+    def begin(self, level: int, marker: str) -> str:
+        """An item's indent and marker."""
+        del self.markers[level - 1 :]
+        indent = " " * sum(map(len, self.markers))
+        self.markers.append(marker)
+        return indent + marker
