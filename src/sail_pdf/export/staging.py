@@ -1,0 +1,128 @@
+"""What a worker does: make the exports of a batch of documents, stage those that differ, and return receipts."""
+
+import posixpath
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sail_pdf.core.parquet import read_part
+from sail_pdf.core.storage import write_whole
+from sail_pdf.pages.types import Block, Page
+
+from .files import files_of
+from .ledger import checksum_at, checksum_of
+
+Row = dict[str, Any]
+Draw = Callable[[Row], Row]  # `draw_figure`, in a child process
+
+FILE_COLUMNS = ["path", "size", "modified", "sha256"]
+TEXT_COLUMNS = [*FILE_COLUMNS, "page", "status", "text"]
+LAYOUT_COLUMNS = ["width", "height", "rotation", "blocks", "words"]  # plain text needs none of these
+
+
+class Order(NamedTuple):
+    """One kind of export of one document."""
+
+    path: str
+    kind: str
+    stem: str
+    drawn: list[str]  # the pictures that are there already, and need not be drawn again
+
+
+class Destination(NamedTuple):
+    folder: str
+    staging: str | None  # None only compares: nothing is written
+
+
+class MadeFile(NamedTuple):
+    name: str
+    checksum: str | None  # None for a picture that was not drawn again
+    staged: str | None  # where it waits. None if the folder has it already
+
+
+@dataclass
+class Receipt:
+    path: str
+    kind: str
+    files: list[MadeFile] = field(default_factory=list)
+    undrawn: str | None = None  # why a figure has no picture
+    error: str | None = None  # why the files could not be written
+
+    def as_row(self) -> Row:
+        return vars(self) | {"files": [file._asdict() for file in self.files]}
+
+    @staticmethod
+    def from_row(row: Row) -> "Receipt":
+        files = [MadeFile(**file) for file in row["files"]]
+        return Receipt(row["path"], row["kind"], files, row["undrawn"], row["error"])
+
+
+TEXT = pa.string()
+ORDER = pa.struct({"path": TEXT, "kind": TEXT, "stem": TEXT, "drawn": pa.list_(TEXT)})
+BATCH = pa.schema({"parts": pa.list_(TEXT), "orders": pa.list_(ORDER)})
+MADE_FILE = pa.struct(dict.fromkeys(MadeFile._fields, TEXT))
+RECEIPT = pa.schema({"path": TEXT, "kind": TEXT, "files": pa.list_(MADE_FILE), "undrawn": TEXT, "error": TEXT})
+
+
+def stage_batch(batch: Row, destinations: Mapping[str, Destination], draw: Draw | None) -> Iterator[Row]:
+    """A row of RECEIPT for each order of a BATCH. `destinations` are by kind."""
+    orders = defaultdict(list)
+    for order in batch["orders"]:
+        orders[order["path"]].append(Order(**order))
+    needs_layout = any(order["kind"] != "text" for order in batch["orders"])
+    rows = rows_of(batch["parts"], list(orders), TEXT_COLUMNS + LAYOUT_COLUMNS if needs_layout else TEXT_COLUMNS)
+    for path, document_orders in orders.items():
+        document = rows.filter(pc.field("path") == path).sort_by("page")
+        file = document.select(FILE_COLUMNS).slice(0, 1).to_pylist()[0]
+        pages = [Page.from_row(row) for page in document.to_batches(1) for row in page.to_pylist() if row["page"]]
+        for order in document_orders:
+            yield Stager(order, destinations[order.kind], file, draw).stage(pages).as_row()
+
+
+def rows_of(parts: Sequence[str], paths: list[str], columns: list[str]) -> pa.Table:
+    return pa.concat_tables(read_part(part, columns).filter(pc.field("path").isin(paths)) for part in parts)
+
+
+class Stager:
+    """Carries out one order."""
+
+    def __init__(self, order: Order, destination: Destination, file: Row, draw: Draw | None) -> None:
+        self.order, self.destination, self.file, self.draw = order, destination, file, draw
+        self.receipt = Receipt(order.path, order.kind)
+
+    def stage(self, pages: Sequence[Page]) -> Receipt:
+        try:
+            files = files_of(self.order.kind, pages, self.order.stem, self.save_picture if self.draw else None)
+            for name, data in files.items():
+                self.save(name, data)
+        except OSError as error:
+            self.receipt.error = error.strerror or str(error)
+        return self.receipt
+
+    def save(self, name: str, data: bytes) -> None:
+        folder, staging = self.destination
+        checksum = checksum_of(data)
+        if checksum_at(posixpath.join(folder, name)) == checksum:
+            self.receipt.files.append(MadeFile(name, checksum, None))
+        elif staging:
+            staged = f"{staging}/{uuid.uuid4().hex}"
+            write_whole(staged, data)
+            self.receipt.files.append(MadeFile(name, checksum, staged))
+
+    def save_picture(self, name: str, page: Page, figure: Block) -> bool:
+        assert self.draw
+        if name in self.order.drawn:
+            self.receipt.files.append(MadeFile(name, None, None))
+            return True
+        box = figure.x, figure.y, figure.width, figure.height
+        drawn = self.draw(self.file | {"page": page.page, "rotation": page.rotation, "box": box})
+        if drawn.get("error"):
+            self.receipt.undrawn = drawn["error"]
+            return False
+        self.save(name, drawn["picture"])
+        return True
