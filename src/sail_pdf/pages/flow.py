@@ -12,6 +12,7 @@ from .types import Block, Page
 __all__ = ["Passage", "Piece", "flow_of", "shape_of"]
 
 FLOATING = ("footnote", "figure", "caption", "table")  # a sentence may run on past these
+PICTURES = ("figure", "formula")  # these count even if they have no text
 SAME_SIZE = 0.12  # sizes of type that differ by a smaller share are those of one paragraph
 SHORT_LINE, LONG_LINE, TWO_LINES = 35, 60, 120  # characters
 LONGEST_NOTICE = 200  # characters; a longer block that says "continued" is prose
@@ -20,7 +21,7 @@ LONGEST_NOTICE = 200  # characters; a longer block that says "continued" is pros
 def blocks_of(page: Page) -> list[Block]:
     """A page that was read without layout is one paragraph."""
     blocks = page.blocks or [Block("paragraph", None, page.text or "", 0, 0, 0, 0)]
-    return [block for block in blocks if block.kind != "margin" and (block.text or block.kind == "figure")]
+    return [block for block in blocks if block.kind != "margin" and (block.text or block.kind in PICTURES)]
 
 
 def runs_on(before: Passage, piece: Piece) -> bool:

@@ -11,6 +11,7 @@ QUANTITY = re.compile(rf"(?:(?:{CODES}) ?|\*+)?(?P<figure>[^A-Za-z]+?)(?: ?(?:[^
 NIL = re.compile(rf"[{CURRENCIES}]? ?[-−–—]{{1,3}} ?%?")
 DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}")
 PERIOD = re.compile(r"(?:\d{1,2}, )?(?:19|20)\d\d(?:[^\d%]{0,12}|(?: ?\(\d\))+)")
+RAISED_MARKS = "⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ "  # of footnotes
 CLOSING_SIGNS = ("%", ")", ")%", "%)", ") %")
 FURTHEST_CLOSING_SIGN = 1.6  # ems; accounts give a bracket or a percent sign a narrow column of its own
 LONGEST_VALUE = 30  # characters
@@ -18,6 +19,7 @@ LONGEST_VALUE = 30  # characters
 
 def is_value(text: str) -> bool:
     """Whether a text is a figure, a quantity with its unit, or a dash that stands for none."""
+    text = text.rstrip(RAISED_MARKS) or text
     if len(text) > LONGEST_VALUE or text.endswith(","):
         return False
     if is_figure(text) or NIL.fullmatch(text):
