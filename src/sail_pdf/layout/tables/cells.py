@@ -131,29 +131,32 @@ def stretches(starts: list[int], cuts: set[int], end: int) -> list[range]:
     return [range(start, stop) for start, stop in pairwise([*kept, end])]
 
 
+def spans_rows(grid: TableGrid, stretch: range, starts: list[int], inside: list[Area], numeric: set[int]) -> bool:
+    """Whether what a column has in some rows is one cell: rules leave the column out, or it is centred beside them."""
+    lines, em, column = grid.lines, grid.setting.em, inside[0].left
+    later = [lines[start] for start in starts[1:]]
+    if grid.columns.is_walled and all(line.ruled for line in later):
+        return sum(is_value(cell.text) for cell in inside) < 2
+    is_left_out = all(line.ruled - numeric for line in later)  # a rule under the figures alone marks a sum
+    first, last = inside[0].phrases[0].middle, inside[-1].phrases[-1].middle
+    is_centred = abs(first + last - lines[stretch.start].y - lines[stretch.stop - 1].y) < em
+    is_between_rules = bool(lines[stretch.start].ruled) and all(len(line.entries) > 1 for line in later)
+    is_group = column < 2 and column not in numeric and len(inside) < max(2, len(later))
+    return (is_left_out or (is_centred and is_between_rules and is_group)) and is_one_text(inside, em)
+
+
 def spanning_areas(grid: TableGrid, starts: list[int], cells: list[Area]) -> list[Area]:
-    """Empty areas over the rows that one cell spans: rules leave out its column, or it is centred beside them."""
-    lines, em, spans = grid.lines, grid.setting.em, []
+    """Empty areas over the rows that one cell spans."""
+    lines, spans = grid.lines, []
     numeric = {column for line in lines[starts[0] :] for column in line.data_columns}
     for column in range(grid.columns.size):
+        in_column = [cell for cell in cells if cell.left <= column <= cell.right]
         ruled = {start for start in starts if column in lines[start].ruled}
         for stretch in stretches(starts, ruled, len(lines)):
-            inner = [start for start in starts if stretch.start < start < stretch.stop]
-            inside = [cell for cell in cells if cell.top in stretch and cell.left <= column <= cell.right]
-            if not inner or not inside or len({(cell.left, cell.right) for cell in inside}) > 1:
-                continue
-            # A rule under the figures alone marks a sum.
-            is_left_out = all(
-                lines[start].ruled - numeric or (lines[start].ruled and grid.columns.is_walled) for start in inner
-            )
-            phrases = [phrase for cell in inside for phrase in cell.phrases]
-            offset = (phrases[0].middle + phrases[-1].middle) - (lines[stretch.start].y + lines[stretch.stop - 1].y)
-            is_centred = column not in numeric and abs(offset) < em and (len(inside) == 1 or len(inside) < len(inner))
-            is_centred = (
-                is_centred and column < 2 and bool(ruled) and all(len(lines[start].entries) > 1 for start in inner)
-            )
-            is_boxed = is_left_out and grid.columns.is_walled and sum(is_value(cell.text) for cell in inside) < 2
-            if is_boxed or ((is_left_out or is_centred) and is_one_text(inside, em)):
+            rows = starts[bisect(starts, stretch.start) - 1 : bisect(starts, stretch.stop - 1)]
+            inside = [cell for cell in in_column if cell.top in stretch] if len(rows) > 1 else []
+            is_one_width = len({(cell.left, cell.right) for cell in inside}) == 1
+            if is_one_width and spans_rows(grid, stretch, rows, inside, numeric):
                 spans.append(Area(stretch.start, inside[0].left, stretch.stop - 1, inside[0].right))
     return spans
 

@@ -129,7 +129,8 @@ def count_header_lines(grid: TableGrid) -> int:
     if len(lines) == 1:
         return 0 if lines[0].value_columns else 1
     records = [number for number, line in enumerate(lines) if is_record(line)]
-    ruled_off = next((count for count in range(1, len(lines)) if is_ruled_off(grid, count)), len(lines))
+    counts = range(1, min(len(lines), MOST_HEADER_LINES + 1))
+    ruled_off = next((count for count in counts if is_ruled_off(grid, count)), len(lines))
     numeric = numeric_columns(lines[min(records[0], ruled_off + 2) :]) if records else set()
     records = [number for number in records if lines[number].data_columns & numeric]
     if not records or records[0] > MOST_HEADER_LINES + 3:
