@@ -1,7 +1,8 @@
 """What a run did to each file, or would do: the difference between two states of a table or an index."""
 
+import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -43,7 +44,7 @@ class Changes:
 
     @property
     def event_counts(self) -> dict[str, int]:
-        counts = Counter(own.event for own in self.events)
+        counts = Counter(event.event for event in self.events)
         return {kind: counts[kind] for kind in KINDS}
 
 
@@ -73,7 +74,7 @@ def check_run_options(sample: int | None, prune: bool, max_prune: int | None) ->
 
 def check_pruning(events: Sequence[Event], most: int | None) -> None:
     """A file that has moved is not lost, and does not count."""
-    pruned = [own.path for own in events if own.event == "pruned"]
+    pruned = [event.path for event in events if event.event == "pruned"]
     if most is not None and len(pruned) > most:
         found = f"{len(pruned):,} files would be pruned, such as {pruned[0]}"
         raise Error(f"{found}, and --max-prune is {most}: nothing was done")
@@ -84,6 +85,56 @@ def spread(items: Sequence[Item], count: int | None) -> list[Item]:
     if count is None or count >= len(items):
         return list(items)
     return [items[(2 * number + 1) * len(items) // (2 * count)] for number in range(count)]
+
+
+class Ledger:
+    """Turns the states of files into events, each as soon as its file is done."""
+
+    def __init__(self, gone: Mapping[str, FileState], announce: Callable[[Event], object]) -> None:
+        self.gone, self.announce = gone, announce  # the files that the run prunes at its end
+        self.before: dict[str, FileState] = {}
+        self.origins: dict[str, str] = {}  # of the files that moved, by their new path
+        self.events: dict[str, Event] = {}
+
+    def expect(
+        self, before: Mapping[str, FileState], foreseen: Mapping[str, FileState], vanished: Mapping[str, FileState]
+    ) -> None:
+        """Pair new files with the vanished ones that had their content, before the order of the work can matter."""
+        self.before |= before
+        taken = set(self.origins.values())
+        homes: dict[object, list[str]] = defaultdict(list)
+        for path, state in sorted({**vanished, **self.gone}.items()):
+            for content in filter(None, state.contents):
+                homes[content].append(path)
+        for path in sorted(foreseen.keys() - self.before.keys() - self.origins.keys()):
+            former = [old for content in foreseen[path].contents for old in homes.get(content, ()) if old not in taken]
+            if former:
+                namesakes = [old for old in former if posixpath.basename(old) == posixpath.basename(path)]
+                self.origins[path] = (namesakes or former)[0]
+                taken.add(self.origins[path])
+
+    def note(self, states: Mapping[str, FileState]) -> None:
+        for path, state in sorted(states.items()):
+            if path in self.before and state.stamp == self.before[path].stamp:
+                continue
+            if path in self.origins:
+                self.record(Event("moved", path, self.origins[path], state.error))
+            elif state.error:
+                self.record(Event("failed", path, None, state.error))
+            else:
+                self.record(Event("changed" if path in self.before else "added", path))
+
+    def record(self, event: Event) -> None:
+        if self.events.get(event.path) != event:
+            self.events[event.path] = event
+            self.announce(event)
+
+    def close(self) -> list[Event]:
+        """Add the pruned files, and give all events in the order of their paths, with those last."""
+        moved = {event.moved_from for event in self.events.values()}
+        for path in sorted(self.gone.keys() - moved):
+            self.record(Event("pruned", path))
+        return sorted(self.events.values(), key=lambda event: (event.event == "pruned", event.path))
 
 
 def events_between(

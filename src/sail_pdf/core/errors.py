@@ -11,9 +11,16 @@ SURROUNDINGS = ("aiohttp", "botocore", "pyspark.errors")
 class Error(Exception):
     """Something that the user can put right, in words that say how."""
 
+    kind = "damaged"  # the `error_kind` of a row that has this error
+    limit: float | None = None  # its `error_limit`
+
 
 class UsageError(Error):
     """An argument that makes no sense. A command answers it with exit code 2."""
+
+
+class Locked(Error):
+    kind = "password"
 
 
 class Fault(Error):

@@ -162,15 +162,3 @@ def list_pdfs(
     if others:
         say("Not PDFs, left out: " + ", ".join(f"{count} {kind}" for kind, count in sorted(others.items())) + advice())
     return [files[path] for path in sorted(files)]
-
-
-def gone_from(inputs: Sequence[str], paths: Iterable[str], say: Say) -> set[str]:
-    """The paths that lay beneath an input and no longer exist. One that merely cannot be seen is not gone."""
-    gone = set()
-    for path in filter(paths_beneath(map(absolute, inputs)).match, paths):
-        try:
-            if not exists(path):
-                gone.add(path)
-        except OSError as error:
-            say(f"Kept {path}: {error}")
-    return gone

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .changes import Event
+
 
 class Progress(NamedTuple):
-    """Either a `notice` that the user should read, or how many of some `unit` are `done` out of a `total`."""
+    """A `notice` that the user should read, a file's `event`, or how many of some `unit` are `done` of a `total`."""
 
     unit: str = ""
     done: int = 0
     total: int = 0  # 0 if unknown; it may be an estimate
     notice: str = ""
+    event: Event | None = None  # its rows are committed by now
 
 
 ProgressCallback = Callable[[Progress], object]
@@ -29,6 +32,10 @@ class Reporter:
             self.notices.append(notice)
             if self.callback:
                 self.callback(Progress(notice=notice))
+
+    def announce(self, event: Event) -> None:
+        if self.callback:
+            self.callback(Progress(event=event))
 
     def count(self, unit: str, done: int, total: int = 0) -> None:
         if self.callback:

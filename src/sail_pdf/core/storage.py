@@ -5,10 +5,11 @@ import itertools
 import os
 import posixpath
 import re
+import shutil
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -107,6 +108,25 @@ def delete(path: str) -> None:
         retried(lambda: filesystem(path).rm_file(path))
 
 
+def delete_folder(folder: str) -> None:
+    """Delete a folder with all that it holds. Unlike fsspec's own, this takes no name for a glob."""
+    if is_url(folder):
+        for name in retried(lambda: filesystem(folder).find(folder)):
+            delete(full_path(name, folder))
+    elif Path(folder).exists():
+        shutil.rmtree(folder)
+
+
+def move(source: str, target: str) -> None:
+    """Give a file another name, in place of any file that has it. A store cannot rename, and copies within itself."""
+    if is_url(target):
+        retried(lambda: filesystem(target).cp_file(source, target))
+        delete(source)
+    else:
+        make_folders(Path(target).parent)
+        Path(source).replace(target)
+
+
 def write_whole(path: str, data: bytes, mode: int | None = None) -> None:
     """Write a file that appears whole or not at all, as an object in a store does by itself.
 
@@ -169,24 +189,5 @@ def read_text(file: Path) -> str:
 
 def is_vacant(folder: str) -> bool:
     """Whether a folder is missing, or holds no more than a run leaves that is killed at its start."""
-    leftovers = rf"_lock|\.DS_Store|\.index\.json|{DRAFT}"
+    leftovers = rf"_lock|_staging|\.DS_Store|\.index\.json|{DRAFT}"
     return not filesystem(folder).isfile(folder) and not names_in(folder, rf"(?!(?:{leftovers})$).+")
-
-
-@contextmanager
-def sole_writer(folder: str) -> Iterator[None]:
-    """Keep other writers out of a local folder. An object store has no lock."""
-    if is_url(folder):
-        yield
-        return
-    import filelock  # slow to import
-
-    lock = filelock.FileLock(f"{folder}/_lock", blocking=False, thread_local=False)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise Error(f"another run is writing to {folder}: wait for it to end") from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -16,7 +16,7 @@ from sail_pdf.core.isolation.runs import Run, run_named
 from sail_pdf.core.isolation.workers import Row, isolated, isolated_once, task_of
 from sail_pdf.core.options import page_limits
 from sail_pdf.core.process import once_per_process, usable_cores
-from sail_pdf.core.spark.engine import send_code_with_udfs
+from sail_pdf.core.spark.pickling import send_code_with_udfs
 
 from .columns import compute_columns, count_pages
 from .settings import Settings

@@ -6,10 +6,11 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 from sail_pdf.core.errors import Error, Fault
+from sail_pdf.core.isolation.child import CHANNEL
 
 from .pdf import Pdf
 from .pictures import Pictures, is_picture
-from .source import Source, open_source
+from .source import SentSource, Source, open_source
 
 Row = dict[str, Any]
 Arguments = ParamSpec("Arguments")
@@ -42,10 +43,16 @@ def kept_open(key: object, opener: Callable[[], Source], passwords: Sequence[str
     return LAST.pdf
 
 
+def source_of(file: Row) -> Source:
+    """Open the file at a `path`, or the bytes that came with the request if the row says `is_sent`."""
+    if file.get("is_sent"):
+        return SentSource(CHANNEL.content, file["path"] or "")
+    return open_source(file["path"], file.get("version"), file.get("sha256"))
+
+
 def open_inspected(file: Row, passwords: Sequence[str]) -> Pdf:
     """The very file of which `inspect_file` gave the `version`, and perhaps the `sha256`."""
-    key = file["path"], file["version"]
-    return kept_open(key, lambda: open_source(*key, file.get("sha256")), passwords)
+    return kept_open((file["path"], file["version"]), lambda: source_of(file), passwords)
 
 
 def failure_of(error: Exception) -> Row:
@@ -53,8 +60,9 @@ def failure_of(error: Exception) -> Row:
     if isinstance(error, ImportError):
         raise error  # the worker's fault, not the file's
     cause = str(error) if isinstance(error, Error) else f"reading failed: {type(error).__name__}: {error}"
-    fault = error.kind if isinstance(error, Fault) else None
-    return {"error": cause.encode(errors="backslashreplace").decode(), "fault": fault}
+    kind = error.kind if isinstance(error, Error) else Error.kind
+    fault = kind if isinstance(error, Fault) else None
+    return {"error": cause.encode(errors="backslashreplace").decode(), "error_kind": kind, "fault": fault}
 
 
 def failures_as_rows(function: Callable[Arguments, Row]) -> Callable[Arguments, Row]:
@@ -72,12 +80,12 @@ def inspect_file(file: Row, *, passwords: Sequence[str], with_hash: bool = False
     """The `size`, `modified`, `version`, `sha256` and `page_count` of a `path`, as far as they can be had."""
     found: Row = {}
     try:
-        source = open_source(file["path"])
+        source = source_of({"path": file["path"], "is_sent": file.get("is_sent")})
         found |= {"size": source.size, "modified": source.state.file.modified, "version": source.state.version}
         if with_hash:
             found["sha256"] = source.sha256()
         LAST.key = None
-        found["page_count"] = kept_open((source.path, found["version"]), lambda: source, passwords).page_count()
+        found["page_count"] = kept_open((file["path"], found["version"]), lambda: source, passwords).page_count()
     except Exception as error:
         found |= failure_of(error)
     return found

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sail_pdf.core.errors import Error
+from sail_pdf.core.errors import Locked
 
 
 def encodings_of(password: str) -> list[bytes]:
@@ -24,5 +24,5 @@ def keys_to_try(passwords: Sequence[str]) -> list[bytes]:
     return [b"", *(key for password in passwords for key in encodings_of(password))]
 
 
-def still_locked(passwords: Sequence[str]) -> Error:
-    return Error("the file is locked: " + ("no password given opens it" if passwords else "it needs a password"))
+def still_locked(passwords: Sequence[str]) -> Locked:
+    return Locked("the file is locked: " + ("no password given opens it" if passwords else "it needs a password"))

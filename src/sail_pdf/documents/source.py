@@ -144,6 +144,23 @@ class Source(io.RawIOBase):
         super().close()
 
 
+class SentSource(Source):
+    """A document that is given as bytes. Its path is only a name."""
+
+    def __init__(self, content: bytes, path: str) -> None:
+        self.content = content
+        super().__init__(SourceState(InputFile(path, len(content), None), hashlib.sha256(content).hexdigest()))
+
+    def fetch_block(self, number: int) -> bytes:
+        return self.content[number * self.block_bytes : (number + 1) * self.block_bytes]
+
+    def whole(self) -> bytes:
+        return self.content
+
+    def sha256(self) -> str:
+        return self.state.version
+
+
 def open_source(path: str, version: str | None = None, sha256: str | None = None) -> Source:
     """The file as it is now, provided that it still has this version or, failing that, this content."""
     source = Source(from_storage(path, lambda: look_at(path)))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from sail_pdf.core.isolation.limits import Limits
+from sail_pdf.pages.formats import kind_of_old_error
 from sail_pdf.pages.schema import UNFINISHED
 from sail_pdf.reading.rows import STORED_TEXT, revision_wanted
 
@@ -31,7 +32,7 @@ class Freshness(NamedTuple):
         if status == "skipped":
             return self.ocr == "never" and (revision or 0) >= revision_wanted(self.ocr, self.layout)
         if status == "error":
-            return self.limits.would_repeat(error)
+            return self.limits.would_repeat(*kind_of_old_error(error))
         return not (self.refresh and self.is_outdated(status, source, revision))
 
     def finished(self, rows: pa.Table) -> pa.Table:

@@ -7,10 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from sail_pdf.core.changes import Event, check_pruning
-from sail_pdf.core.inputs import InputFile, gone_from
+from sail_pdf.core.inputs import InputFile
 from sail_pdf.core.isolation.workers import Task
 from sail_pdf.core.options import DocumentOptions
 from sail_pdf.core.progress import Reporter
+from sail_pdf.core.pruning import gone_from
 from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import absolute
 from sail_pdf.export.folders import Exports

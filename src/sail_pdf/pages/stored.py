@@ -22,6 +22,7 @@ from sail_pdf.core.parquet import THREADS, describe_part, read_part, verify_part
 from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import absolute, filesystem, is_url
 
+from .formats import kind_of_old_error
 from .schema import KEY, PENDING, read_marker, survivors
 
 WAY_OUT = "restore it, or delete it and run the OCR again, which reads its pages anew"
@@ -48,7 +49,8 @@ def list_parts(url: str) -> list[InputFile]:
 def errors_that_would_repeat(engine: Engine, pages: DataFrame, limits: Limits) -> DataFrame:
     """The column `repeating`: those of the pages' errors that are not worth another try under these limits."""
     errors = pages.select("error").distinct().toArrow()["error"].to_pylist()
-    return engine.send(pa.table({"repeating": pa.array(filter(limits.would_repeat, errors), pa.string())}))
+    repeating = [error for error in errors if limits.would_repeat(*kind_of_old_error(error))]
+    return engine.send(pa.table({"repeating": pa.array(repeating, pa.string())}))
 
 
 @dataclass

@@ -17,8 +17,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sail_pdf.core.errors import Error
+from sail_pdf.core.locking import sole_writer
 from sail_pdf.core.parquet import THREADS, read_part, way_out_of_damage, write_part
-from sail_pdf.core.storage import DRAFT, absolute, delete, is_url, is_vacant, names_in, sole_writer, write_whole
+from sail_pdf.core.storage import DRAFT, absolute, delete, is_url, is_vacant, names_in, write_whole
 
 from .schema import (
     FORMAT_1,

@@ -49,6 +49,8 @@ class Display:
         self.bar: Bar | None = None
 
     def __call__(self, progress: Progress) -> None:
+        if progress.event:
+            return
         if progress.notice:
             say(progress.notice)
             return

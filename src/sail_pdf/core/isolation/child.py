@@ -18,6 +18,7 @@ from ..errors import Error
 from .limits import DOCUMENT, STARTING
 
 PR_SET_PDEATHSIG = 1
+COPIES_OF_CONTENT = 2  # a document's size is no fault of its pages
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Channel:
 
     replies: BinaryIO | None = None
     phase: str = DOCUMENT
+    content: bytes = b""  # of the document that the parent sent last, instead of a path
 
     def send(self, kind: str, value: object = None) -> None:
         if self.replies is not None:
@@ -70,7 +72,10 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     threading.Thread(target=take_requests, args=(requests, waiting), daemon=True).start()
     function: Callable[[Any], object] = repr
     while True:
-        call, item = waiting.get()
+        call, item, content = waiting.get()
+        if content is not None:
+            CHANNEL.content = content
+            allow(COPIES_OF_CONTENT * len(content) / 1e6)
         try:
             if call:
                 with clock(STARTING):

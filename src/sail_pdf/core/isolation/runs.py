@@ -13,6 +13,7 @@ from .limits import Limits
 from .supervisor import Child
 
 SECONDS_FOR_TASKS = 5  # a task notices the end after its current row
+SHARED = f"shared {uuid.uuid4().hex}"  # one for each client: a server may serve clients of different releases
 
 
 @dataclass
@@ -83,6 +84,11 @@ def all_runs() -> dict[str, Run]:
 
 def run_named(name: str) -> Run:
     return all_runs().setdefault(name, Run())
+
+
+def shared_run() -> Run:
+    """The run of all lazy queries, which have no end that we could know. Its children leave when they are idle."""
+    return run_named(SHARED)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from typing import IO, Any, cast
 import psutil
 
 from ..errors import Error, Fault, StorageFault
-from .limits import DOCUMENT, OCR, STARTING, STORAGE, Limits, OverLimit, crashed, over_memory, over_time
+from .limits import DOCUMENT, KILLED, OCR, STARTING, STORAGE, Limits, crashed, over_memory, over_time
 
 WATCH_SECONDS = 0.05  # memory cannot grow by much more than 100 MB in between
 IDLE_SECONDS = 3  # a server is not told that its client was killed, so a child without work leaves by itself
@@ -24,6 +24,8 @@ PRELUDE = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 
 class Ended(Fault):
     """The child went for a reason that is not its page's: it was idle, or something else killed it."""
+
+    kind = KILLED
 
 
 class Child:
@@ -35,6 +37,7 @@ class Child:
         self.lock = threading.Lock()
         self.running, self.gone = threading.Event(), threading.Event()
         self.call = b""  # the pickled function that it has loaded
+        self.content: bytes | None = None  # the document that it was sent last
         self.affinity: object = None  # what it has open, for whoever borrows it next
         self.unanswered = 0
         self.verdict: Error | None = None
@@ -63,13 +66,14 @@ class Child:
             requests.write(pickle.dumps(message))
             requests.flush()
 
-    def ask(self, call: bytes, item: object) -> None:
+    def ask(self, call: bytes, item: object, content: bytes | None = None) -> None:
         with self.lock:
             if not self.unanswered:
                 self.begin_request()
             self.unanswered += 1
-        self.write((None if call == self.call else call, item))
-        self.call = call
+        new_content = None if content is self.content else content
+        self.write((None if call == self.call else call, item, new_content))
+        self.call, self.content = call, self.content if content is None else content
 
     def live(self, boot: str) -> None:
         """Linux ends a child with the thread that started it, so that is done by a thread that outlives it."""
@@ -116,7 +120,7 @@ class Child:
             return Ended(f"the process that read it was killed, perhaps for want of memory ({how})")
         if self.phase == STARTING:
             return Error(f"a process to read documents ended as it started ({how})")
-        return OverLimit(crashed(OCR if self.phase == OCR else DOCUMENT, how))
+        return crashed(OCR if self.phase == OCR else DOCUMENT, how)
 
     def watch(self) -> None:
         """Time is counted in watches, so that a machine that was asleep has used none."""
@@ -147,9 +151,9 @@ class Child:
         if (self.spent[self.phase] - 1) * WATCH_SECONDS > limits.seconds:
             if self.phase in (STORAGE, STARTING):
                 return StorageFault(f"{self.phase} took over {limits.seconds:g} seconds")
-            return OverLimit(over_time(self.phase, self.limits))
+            return over_time(self.phase, self.limits)
         if self.phase != STARTING and self.grown[self.phase] > 1e6 * (limits.megabytes + self.extra_megabytes):
-            return OverLimit(over_memory(OCR if self.phase == OCR else DOCUMENT, self.limits))
+            return over_memory(OCR if self.phase == OCR else DOCUMENT, self.limits)
         return None
 
     def kill(self) -> None:

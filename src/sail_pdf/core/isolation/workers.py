@@ -6,7 +6,7 @@ import time
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -30,16 +30,26 @@ class Task(NamedTuple):
     code: bytes
     call: bytes
     limits: Limits
+    content: bytes | None = None  # a document that the requests concern; a child is sent it once
+
+
+def packed(modules: Modules) -> bytes:
+    return zlib.compress(pickle.dumps(modules), 1)
+
+
+@cache
+def own_code() -> bytes:
+    return packed(own_modules())
 
 
 def task_of(function: Callable[..., Row], limits: Limits, modules: Modules | None = None, **settings: object) -> Task:
     """Make a task on the client. `function` takes a row, and the settings as keywords."""
-    code = zlib.compress(pickle.dumps((modules or {}) | own_modules()), 1)
+    code = packed(modules | own_modules()) if modules else own_code()
     return Task(code, pickle.dumps(partial(function, **settings)), limits)
 
 
 def failure(fault: Fault) -> Row:
-    return {"error": str(fault), "fault": fault.kind}
+    return {"error": str(fault), "error_kind": fault.kind, "error_limit": fault.limit, "fault": fault.kind}
 
 
 def isolated(run: Run, task: Task, items: Iterable[Row], affinity: object = None) -> Iterator[tuple[Row, Row] | None]:
@@ -53,13 +63,13 @@ def isolated(run: Run, task: Task, items: Iterable[Row], affinity: object = None
             while len(asked) < AHEAD and (item := next(items, None)) is not None:
                 asked.append(item)
                 if child:
-                    child.ask(task.call, item)
+                    child.ask(task.call, item, task.content)
             if not asked:
                 return
             if child is None:
                 child = run.borrow(task.code, task.limits, affinity)
                 for item in asked:
-                    child.ask(task.call, item)
+                    child.ask(task.call, item, task.content)
             try:
                 reply = child.replies.get(timeout=HOLD_SECONDS)
             except queue.Empty:

@@ -1,9 +1,6 @@
 """A job's use of Spark: its views, its UDFs, and the rows that go to and from the server."""
 
-import queue
 import re
-import sys
-import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +10,6 @@ from typing import Any
 from urllib.parse import quote
 
 import pyarrow as pa
-from pyspark import cloudpickle
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -23,21 +19,17 @@ from ..isolation.runs import Run, part_of_run, run_named
 from ..isolation.workers import Row, as_batches, rows_of
 from ..options import EngineOptions
 from ..storage import is_url
+from .fetching import Fetch, has_lost_a_task
+from .pickling import send_code_with_udfs
 from .sessions import session
 
 ATTEMPTS = 5  # at a job, on a cluster that loses workers
 MESSAGE_BYTES = 24_000_000  # Sail refuses a message of 128 MiB, and a plan may hold several tables
-TICK_SECONDS = 0.25
 
 LISTED = pa.schema({"path": pa.string(), "size": pa.int64(), "modified": pa.timestamp("us", "UTC")})
 
 BatchMapper = Callable[[Run, Iterable[pa.RecordBatch]], Iterable[Row | None]]
 RowMapper = Callable[[Run, Iterator[Row]], Iterable[Row | None]]
-
-
-def send_code_with_udfs() -> None:
-    """What a UDF uses of this package is pickled whole, so a worker needs only its dependencies."""
-    cloudpickle.register_pickle_by_value(sys.modules["sail_pdf"])
 
 
 class Engine:
@@ -93,60 +85,17 @@ class Engine:
         return rows.repartition(self.workers).mapInArrow(udf, from_arrow_schema(schema))
 
     def stream(self, remaining: Callable[[], DataFrame], schema: pa.Schema) -> Iterator[pa.Table]:
-        """Rows as they are made, and an empty table now and then while none come. Rows may come twice.
-
-        A Sail cluster cannot retry a task that has sent some rows, so then a job is started on what remains.
-        """
+        """Rows as they are made, and an empty table now and then while none come. Rows may come twice."""
         for attempts_left in reversed(range(ATTEMPTS)):
             try:
-                for rows in self.fetch(remaining()):
-                    yield schema.empty_table() if rows is None else rows.cast(schema)
+                with Fetch(remaining()) as fetch:
+                    while not fetch.has_ended:
+                        rows = fetch.next_rows()
+                        yield schema.empty_table() if rows is None else rows.cast(schema)
                 return
             except PySparkException as error:
-                if not attempts_left or "a different attempt" not in str(error):
+                if not attempts_left or not has_lost_a_task(error):
                     raise
-
-    def fetch(self, frame: Any) -> Iterator[pa.Table | None]:
-        """Like toLocalIterator, without a Python object for every value. A thread does the waiting."""
-        arrived: queue.Queue[pa.Table | Exception | None] = queue.Queue(8)
-        abandoned, tag = threading.Event(), uuid.uuid4().hex
-
-        def hand_over(message: pa.Table | Exception | None) -> None:
-            while not abandoned.is_set():
-                with suppress(queue.Full):
-                    return arrived.put(message, timeout=TICK_SECONDS)
-
-        def receive() -> None:
-            client = frame.sparkSession.client
-            try:
-                client.add_tag(tag)  # for this thread alone
-                for rows in client.to_table_as_iterator(frame._plan.to_proto(client), {}):
-                    if abandoned.is_set():
-                        return
-                    if isinstance(rows, pa.Table):
-                        hand_over(rows)
-                hand_over(None)
-            except Exception as error:
-                hand_over(error)
-
-        threading.Thread(target=receive, daemon=True).start()
-        message: object = ...
-        try:
-            while message is not None:
-                try:
-                    message = arrived.get(timeout=TICK_SECONDS)
-                except queue.Empty:
-                    yield None
-                    continue
-                if isinstance(message, Exception):
-                    raise message
-                if message is not None:
-                    yield message
-        finally:
-            abandoned.set()
-            if message is not None and not isinstance(message, Exception):
-                with suppress(PySparkException):
-                    self.spark.interruptTag(tag)
 
     def drop_views(self) -> None:
         with suppress(PySparkException):

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from sail_pdf.core.pruning import gone_from
 from sail_pdf.core.spark.engine import Engine
-from sail_pdf.core.inputs import gone_from
 from sail_pdf.core.storage import filesystem, is_url
 
 

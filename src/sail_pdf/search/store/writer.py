@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sail_pdf.core.errors import Error
+from sail_pdf.core.locking import sole_writer
 from sail_pdf.core.options import check_number
 from sail_pdf.core.parquet import describe_part, read_part, way_out_of_damage, widened, write_part
-from sail_pdf.core.storage import DRAFT, delete, is_url, is_vacant, names_in, sole_writer
+from sail_pdf.core.storage import DRAFT, delete, is_url, is_vacant, names_in
 from sail_pdf.embedding.chunks import CHUNK_TOKENS, FEWEST_TOKENS
 from sail_pdf.embedding.models.embedding import DEFAULT_MODEL, Model, choose_model, load_model
 
