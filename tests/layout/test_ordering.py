@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from reader.typeset import LAYOUTS, SIZE, laid_out
+from recognition.typeset import LAYOUTS, SIZE, laid_out
 
 from sail_pdf.layout.boxes import Box, split_at_gutters
 from sail_pdf.layout.ordering import order_boxes

@@ -1,45 +1,51 @@
-"""Lay out a page: lines of words in, blocks in reading order out."""
+"""Lay out a page: lines of words in, blocks in reading order out.
+
+The model scores the page's pieces. Tables, figures and formulas are assembled first, and the rest is text.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
 import numpy as np
 
-from .boxes import Box, edges, merge, split_at_gutters
-from .direction import runs_leftwards
-from .graphics import Graphics, Ruling
-from .insets import Inset, find_insets, table_block
+from .boxes import Box, edges, split_at_gutters
+from .graphics import Graphics
+from .insets import Inset, find_insets
 from .line_numbers import find_line_numbers
 from .ordering import order_boxes
 from .pairs import around
-from .paragraphs import into_blocks
-from .sheet import Sheet
-from .tables.cells import Setting, build_table
-from .tables.judging import is_contents, is_open_table
-from .tables.phrases import phrases_of, with_signs_attached
-from .tables.ruled import Pool
-from .tables.unruled import find_runs
-from .words import BOLD, Line, PlacedWord, Region, half_turn, letters_in, upright_boxes, without_words
+from .paragraphs import Assembly
+from .scored import ScoredPage, score_page
+from .typeface import type_of
+from .upright import turn_upright
+from .words import Line, PlacedWord, Region, half_turn, letters_in, upright_boxes
 
 SAME_DIRECTION = 12  # degrees; the lines of a curled page differ less
+SECTOR = 30  # degrees; directions are counted in sectors of this width
+# Crosswise lines are a text in their own right with this share of the page's letters, and two lines of so many words.
+OWN_TEXT_SHARE, OWN_TEXT_WORDS = 0.15, 5
+WATERMARK_SIZE = 2  # times the main text's
+STAND_IN_PITCH = 2  # ems
+
+Lines = list[list[PlacedWord]]
 
 
-def main_direction(lines: list[list[PlacedWord]]) -> float:
-    """The direction in which most is written."""
+def main_direction(lines: Lines) -> float:
+    """The direction in which most is written: the median angle of the sector that has most letters."""
     letters: Counter[float] = Counter()
     for line in lines:
         letters[round(line[0].angle, 1)] += sum([len(word.text) for word in line])
-    quarters: Counter[int] = Counter()
+    sector_of = {angle: round(angle / SECTOR) % (360 // SECTOR) for angle in letters}
+    sectors: Counter[int] = Counter()
     for angle, count in letters.items():
-        quarters[round(angle / 30) % 12] += count
-    best = max(sorted(quarters), key=quarters.__getitem__, default=0)
-    angles = sorted(
-        (half_turn(angle - 30 * best), count) for angle, count in letters.items() if round(angle / 30) % 12 == best
-    )
+        sectors[sector_of[angle]] += count
+    best = max(sorted(sectors), key=sectors.__getitem__, default=0)
     passed = 0
-    for angle, count in angles:
-        if 2 * (passed := passed + count) >= quarters[best]:
-            return half_turn(angle + 30 * best)
+    for offset, angle in sorted(
+        (half_turn(angle - SECTOR * best), angle) for angle in letters if sector_of[angle] == best
+    ):
+        passed += letters[angle]
+        if 2 * passed >= sectors[best]:
+            return half_turn(offset + SECTOR * best)
     return 0.0
 
 
@@ -47,71 +53,68 @@ def runs_along(line: list[PlacedWord], direction: float) -> bool:
     return abs(half_turn(line[0].angle - direction)) <= SAME_DIRECTION
 
 
-def in_order(lines: list[list[Box]], insets: list[Inset], setting: Setting, sheet: Sheet) -> Iterator[Line | Region]:
-    """The lines in reading order, with the insets among them, and the tables that only this order reveals."""
-    stand_ins = [box for number, inset in enumerate(insets) for box in inset.stand_ins(number, setting.em)]
-    rows: list[list[Box]] = []
-    before: dict[int, list[Region]] = defaultdict(list)  # by row
-    waiting = dict(enumerate(insets))
-    for row in order_boxes(split_at_gutters(lines) + stand_ins):
-        rows += filter(None, [[box for box in row if box.words[0] >= 0]])
-        before[len(rows)] += [waiting.pop(-1 - box.words[0]).block for box in row if -1 - box.words[0] in waiting]
+def stand_ins(inset: Inset, number: int, em: float) -> list[Box]:
+    """Lines of prose that fill an inset's place, so that it is ordered like a paragraph. Their word is `~number`."""
+    left, top, right, bottom = inset.box.tolist()
+    tops = np.linspace(top, max(top, bottom - em), round((bottom - top) / (STAND_IN_PITCH * em)) + 1).tolist()
+    return [Box(left, y, right, y + em, "so it runs on", (~number,)) for y in tops]
 
-    words = ([setting.words[number] for box in row for number in box.words] for row in rows)
-    phrased = [with_signs_attached(phrases_of(own, setting.ruling, setting.em), setting.em) for own in words]
-    taken: set[int] = set()
-    for run in find_runs(phrased, setting.em):
-        own = phrased[run.start : run.stop]
-        if is_contents(own):
-            before[run.start].append(Region("contents", [sheet.line_of(rows[number]) for number in run]))
-        elif (table := build_table([box for row in own for box in row], setting)) and is_open_table(table, False):
-            before[run.start].append(table_block(table, sheet))
-        else:
-            continue
-        taken.update(run)
-    for number in range(len(rows) + 1):
-        yield from before[number]
-        if number < len(rows) and number not in taken:
-            yield sheet.line_of(rows[number])
+
+def without(lines: list[list[Box]], numbers: set[int]) -> list[list[Box]]:
+    kept = ([box for box in line if box.words[0] not in numbers] for line in lines)
+    return [line for line in kept if line]
+
+
+def in_order(lines: list[list[Box]], insets: list[Inset], page: ScoredPage) -> list[Region]:
+    """The blocks of text in reading order, with the insets among them."""
+    fillers = [box for number, inset in enumerate(insets) for box in stand_ins(inset, number, page.upright.em)]
+    assembly, waiting = Assembly(page), dict(enumerate(insets))
+    for row in order_boxes(split_at_gutters(lines) + fillers):
+        text: list[Box] = []
+        for box in row:
+            if box.words[0] >= 0:
+                text.append(box)
+            elif inset := waiting.pop(~box.words[0], None):
+                assembly.add_row(text)
+                assembly.add_inset(inset.regions)
+                text = []
+        assembly.add_row(text)
+    return assembly.regions()
 
 
 def arrange_along(
-    lines: list[list[PlacedWord]], direction: float, graphics: Graphics, crosswise: list[list[PlacedWord]]
+    lines: Lines, direction: float, graphics: Graphics, size: tuple[float, float], crosswise: Lines
 ) -> list[Region]:
-    """Those of the crosswise lines that lie in a table's cells are taken out of that list."""
-    if not lines:
+    """Lay out the lines of one direction. The crosswise lines that lie in a table or a figure leave their list."""
+    upright = turn_upright(lines, direction, graphics, size)
+    page = score_page(upright)
+    if page is None:
         return []
-    sheet = Sheet(direction, runs_leftwards([word.text for line in lines for word in line]))
-    placed = [sheet.add(line) for line in lines]
-    em = max(float(np.median([box.height for box in sheet.boxes])), 1e-3)
-    graphics = graphics.upright(direction, sheet.is_mirrored)
-    ruling = Ruling.of(graphics.rules, em)
-    phrases = [phrase for line in placed for phrase in phrases_of(line, ruling, em)] if any(map(len, graphics)) else []
-    turned = [merge(sheet.add(line)) for line in crosswise] if len(ruling.down) > 2 else []
-    setting = Setting(sheet.boxes, [bool(word.style & BOLD) for word in sheet.words], ruling, em)
-    insets = find_insets(Pool(phrases), Pool(turned), graphics, setting, sheet) if phrases else []
-    taken = {number for inset in insets for phrase in inset.phrases for number in phrase.words}
-    crosswise[:] = without_words(crosswise, {sheet.words[number] for number in taken} if turned else set())
-
-    def without(numbers: set[int]) -> list[list[Box]]:
-        return [kept for line in placed if (kept := [box for box in line if box.words[0] not in numbers])]
-
-    numbers = find_line_numbers(without(taken))
-    blocks = into_blocks(list(in_order(without(taken | {box.words[0] for box in numbers}), insets, setting, sheet)))
-    return blocks + ([Region("margin", [sheet.line_of([number]) for number in numbers])] if numbers else [])
+    insets = find_insets(page, crosswise)
+    taken = {word for inset in insets for run in page.runs_of(inset.pieces) for word in run.words}
+    text = without(upright.lines, taken)
+    line_numbers = find_line_numbers(text)
+    blocks = in_order(without(text, {box.words[0] for box in line_numbers}), insets, page)
+    if line_numbers:
+        blocks.append(Region("margin", [upright.sheet.line_of([box]) for box in line_numbers]))
+    return blocks
 
 
-def box_of(block: Region, skew: float) -> Box:
-    boxes = upright_boxes([word for line in block.lines for word in (line.words[0], line.words[-1])], skew)
-    left, top, right, bottom = around(edges(boxes).T).tolist()
+def box_of(block: Region, direction: float) -> Box:
+    """On the page turned until writing in that direction runs from left to right."""
+    ends = [word for line in block.lines for word in (line.words[0], line.words[-1])]
+    if block.box:
+        left, top, right, bottom = block.box
+        ends = [PlacedWord("", x, y, 0, 0, direction) for x in (left, right) for y in (top, bottom)]
+    left, top, right, bottom = around(edges(upright_boxes(ends, direction)).T).tolist()
     return Box(left, top, right, bottom, "")
 
 
-def insert_crosswise(blocks: list[Region], others: list[Region], skew: float) -> list[Region]:
+def insert_crosswise(blocks: list[Region], others: list[Region], direction: float) -> list[Region]:
     """Put what runs across the page before the blocks beneath it, or last if there is text beside it."""
-    boxes, places = [box_of(block, skew) for block in blocks], defaultdict(list)
+    boxes, places = [box_of(block, direction) for block in blocks], defaultdict(list)
     for block in others:
-        middle = box_of(block, skew).middle
+        middle = box_of(block, direction).middle
         is_beside = any(box.top < middle < box.bottom for box in boxes if box.width > box.height)
         beneath = [index for index, box in enumerate(boxes) if box.top > middle]
         is_before_all = beneath and len(beneath) == len(boxes) - beneath[0]
@@ -119,17 +122,70 @@ def insert_crosswise(blocks: list[Region], others: list[Region], skew: float) ->
     return [block for index in range(len(blocks) + 1) for block in (*places[index], *blocks[index : index + 1])]
 
 
-def arrange(lines: list[list[PlacedWord]], direction: float, is_vertical: bool, graphics: Graphics) -> list[Region]:
-    """Each line has its words as they are seen from left to right. Vertical lines are taken from right to left."""
-    rest = [line for line in lines if not runs_along(line, direction)]
-    blocks = arrange_along([line for line in lines if runs_along(line, direction)], direction, graphics, rest)
-    while rest:
-        own = main_direction(rest)
-        along = [line for line in rest if runs_along(line, own)]
-        # Labels and stamps are placed as the main text sees them, but a text in its own right has its own top.
-        is_text = letters_in(along) > 0.15 * letters_in(lines) and sum(len(line) > 4 for line in along) > 1
-        blocks = insert_crosswise(
-            blocks, arrange_along(along, own, graphics, []), own if is_text else direction - 90 * is_vertical
-        )
-        rest = [line for line in rest if not runs_along(line, own)]
+def arrange_labels(lines: Lines, direction: float, size: tuple[float, float], main: Lines) -> list[Region]:
+    """A few crosswise lines are no page on which the model could tell kinds. A large slanted one is a watermark."""
+    upright = turn_upright(lines, direction, Graphics(), size)
+    is_slanted = SAME_DIRECTION < (direction - main_direction(main)) % 90 < 90 - SAME_DIRECTION
+    usual_height = float(np.median([line[0].height for line in main]))
+    blocks = []
+    for row in order_boxes(split_at_gutters(upright.lines)):
+        line = upright.sheet.line_of(row)
+        look = type_of(line.words, line.text)
+        kind = "margin" if is_slanted and line.box.height > WATERMARK_SIZE * usual_height else "paragraph"
+        blocks.append(Region(kind, [line], size=look.size if kind == "paragraph" else None, style=look.style))
     return blocks
+
+
+def arrange(
+    lines: Lines, direction: float, is_vertical: bool, graphics: Graphics, size: tuple[float, float]
+) -> list[Region]:
+    """Find a page's blocks, in reading order. Every word is in exactly one.
+
+    Args:
+        lines: Each has its words as they are seen from left to right. A page of figures alone has none.
+        direction: That of the main text, in degrees clockwise; see `main_direction`.
+        is_vertical: Whether that text is written in columns, which are taken from right to left.
+        graphics: The rules, shapes and pictures, in the same units as the words.
+        size: The page's width and height.
+
+    Example:
+        blocks = arrange(lines, main_direction(lines), False, graphics, (595, 842))
+    """
+    main = [line for line in lines if runs_along(line, direction)]
+    rest = [line for line in lines if not runs_along(line, direction)]
+    blocks = arrange_along(main, direction, graphics, size, rest)
+    while rest:
+        turn = main_direction(rest)
+        along = [line for line in rest if runs_along(line, turn)]
+        rest = [line for line in rest if not runs_along(line, turn)]
+        has_sentences = sum(len(line) >= OWN_TEXT_WORDS for line in along) > 1
+        is_text = not main or (letters_in(along) > OWN_TEXT_SHARE * letters_in(lines) and has_sentences)
+        if is_text or len(along) > OWN_TEXT_WORDS:  # a turned table has many lines, and no sentences
+            others = arrange_along(along, turn, Graphics(graphics.rules), size, [])
+            others = [block for block in others if block.lines]
+        else:
+            others = arrange_labels(along, turn, size, main)
+        # Labels and stamps are placed as the main text sees them, but a text in its own right has its own top.
+        upright_for_main = direction - 90 if is_vertical else direction
+        blocks = insert_crosswise(blocks, others, turn if is_text else upright_for_main)
+    return blocks
+
+
+def arrange_as_given(lines: Lines, texts: list[str], direction: float, size: tuple[float, float]) -> list[Region]:
+    """Find the blocks among lines whose order and texts are a reader's own, and are kept. There are no insets.
+
+    Args:
+        lines: The words of each line, if the reader tells them.
+        texts: The text of each line.
+        direction: That of the text, in degrees clockwise.
+        size: The page's width and height.
+    """
+    placed = [line for line in lines if line]
+    page = score_page(turn_upright(placed, direction, Graphics(), size))
+    if page is None or len(placed) < len(lines):
+        nowhere = Box(0, 0, 1, 1, "")
+        return [Region("paragraph", [Line(line, text, nowhere)]) for line, text in zip(lines, texts, strict=True)]
+    assembly = Assembly(page)
+    for boxes, words, text in zip(page.upright.lines, lines, texts, strict=True):
+        assembly.add_line(boxes, words, text)
+    return assembly.regions()

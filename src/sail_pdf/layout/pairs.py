@@ -48,13 +48,26 @@ def around(boxes: np.ndarray) -> np.ndarray:
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
+def areas_of(boxes: np.ndarray) -> np.ndarray:
+    return np.asarray((boxes[..., 2:] - boxes[..., :2]).prod(axis=-1))
+
+
+def around_groups(boxes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The box around the boxes of each group, in the order of the groups' numbers."""
+    if not len(boxes):
+        return boxes
+    order = np.argsort(groups, kind="stable")
+    firsts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    return np.hstack([np.minimum.reduceat(boxes[order, :2], firsts), np.maximum.reduceat(boxes[order, 2:], firsts)])
+
+
 def merged(boxes: np.ndarray, reach: float = 0) -> np.ndarray:
     """A box around each group of boxes that come this near each other."""
     if len(boxes) > 2_000:  # a picture in countless strips or dots
         return around(boxes)[None]
     while len(boxes) > 1:
         groups = groups_of(len(boxes), *overlapping(boxes + reach * np.array([-1, -1, 1, 1]), boxes))
-        if len(firsts := np.unique(groups)) == len(boxes):
+        if len(np.unique(groups)) == len(boxes):
             break
-        boxes = np.array([around(boxes[groups == first]) for first in firsts])
+        boxes = around_groups(boxes, groups)
     return boxes

@@ -1,122 +1,187 @@
-"""Divide lines that are in reading order into paragraphs."""
+"""Assemble rows that are in reading order into blocks of text, and give each block the kind that the model sees."""
 
-import math
-from itertools import groupby, pairwise
-from statistics import median
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import groupby
 
-from .typeface import Type, type_of, usual_type
-from .wording import BULLETS, MARKER, NOTE, SECTION_NUMBER, ends_sentence, is_caption
-from .words import BOLD, GAPPED, ITALIC, MONO, Line, Region
+from .boxes import Box, merge, runs_on
+from .scored import LIKELY, ScoredPage
+from .typeface import type_of, usual_type
+from .wording import BULLETS, MARKER, NOTE, SCALE_NOTE, is_caption
+from .words import Line, PlacedWord, Region
 
-NEAR_LINES = 4  # above and below, that show how wide a column is
-
-
-def step_between(upper: Line, lower: Line) -> float:
-    return lower.box.middle - upper.box.middle
-
-
-def is_beneath(upper: Line, lower: Line) -> bool:
-    return step_between(upper, lower) > 0 and lower.box.left < upper.box.right and upper.box.left < lower.box.right
-
-
-def has_wide_gap(line: Line, size: float) -> bool:
-    """As a row of a table has. The tab after a section's number does not count."""
-    return any(
-        math.dist(one[1:3], other[1:3]) - (one.length + other.length) / 2 > 2.5 * size
-        for one, other in pairwise(line.words)
-        if one.text[-1].isalpha() and len(one.text) > 2
-    )
+TEXT_KINDS = ("paragraph", "heading", "item", "caption", "footnote", "margin", "code")
+SURE_LINK = 0.8  # for a line to join a block from which other lines have parted it
+SURE_MARGIN = 0.6  # exports leave margins out, so a wrong one loses text
+NEARLY = 0.15  # a block that is this likely to be a heading becomes one if its document has others like it
+LONGEST_HEADING = 300  # characters
+PLAIN_BULLETS = BULLETS.rstrip("*–—-")  # a dash or a star may begin any line
 
 
-class Flow:
-    """Lines that no table or figure interrupts."""
+@dataclass(eq=False)
+class Stretch:
+    """The part of a row that belongs to one block."""
 
-    def __init__(self, lines: list[Line]) -> None:
-        self.lines, self.types = lines, [type_of(line.words, line.text) for line in lines]
-        self.usual = usual_type(self.types, [len(line.text) for line in lines])
-        steps = [
-            (step_between(upper, lower) / own.size, lower.text[0].islower())
-            for (upper, lower), own in zip(pairwise(lines), self.types, strict=False)
-            if is_beneath(upper, lower) and 0.8 < step_between(upper, lower) / own.size < 2.7
-        ]
-        running = [step for step, runs_on in steps if runs_on]
-        self.leading = median(running) if running else min([1.35, *(max(step, 1.15) for step, _ in steps)])
+    row: int
+    words: list[Box] = field(default_factory=list)
+    pieces: list[int] = field(default_factory=list)
+    given: Line | None = None  # as a reader has it, if that is to be kept
 
-    def room_after(self, number: int) -> float:
-        """What a line leaves free of its column."""
-        own = self.lines[number].box
-        near = self.lines[max(0, number - NEAR_LINES) : number + NEAR_LINES + 1]
-        rights = sorted(line.box.right for line in near if abs(line.box.left - own.left) < 5 * own.height)
-        return max(rights[-2:][0], self.lines[number + 1].box.right) - own.right
 
-    def is_full(self, number: int, slack: float = 1.5) -> bool:
-        """Whether the next line's first word would not have fitted on a line, give or take some ems."""
-        words, size = self.lines[number + 1].words, max(own.size for own in self.types[number : number + 2])
-        return self.room_after(number) < (words[0].length if words else 0) + slack * size
+@dataclass(eq=False)
+class Draft:
+    """A block of text that is being put together."""
 
-    def is_title(self, own: Type, text: str) -> bool:
-        """Its writer breaks such a line where it suits the sense."""
-        return own.is_larger_than(self.usual) or (bool(own.style & ~self.usual.style & BOLD) and text.endswith(":"))
+    stretches: list[Stretch]
 
-    def opens_block(self, number: int, start: int, runs_on: bool) -> bool:
-        """Whether a line's first words are those of an item, a caption, a note or a section."""
-        first, above, text = (self.lines[own].text for own in (start, number - 1, number))
-        is_at_end = ends_sentence(above) or not self.is_full(number - 1)
-        if MARKER.match(text) and text[:2] != "o " and (text[0] in BULLETS[:-3] or MARKER.match(first) or is_at_end):
-            return True
-        is_next_section = SECTION_NUMBER.match(text) and SECTION_NUMBER.match(first)
-        return not runs_on and is_at_end and bool(is_caption(text) or NOTE.match(text) or is_next_section)
+    @property
+    def pieces(self) -> list[int]:
+        return [piece for stretch in self.stretches for piece in stretch.pieces]
 
-    def goes_on(self, number: int, start: int) -> bool:
-        """Whether a line belongs to the paragraph that the one before is in, which began at `start`."""
-        above, line = self.lines[number - 1 : number + 1]
-        upper, own = self.types[number - 1 : number + 1]
-        size, is_ended = max(upper.size, own.size), ends_sentence(above.text)
-        runs_on, changes = line.text[0].islower() and not is_ended, upper.style ^ own.style
-        furthest = (max(self.leading, 1.25) + 0.28 + 0.3 * runs_on) * size
-        if not is_beneath(above, line) or step_between(above, line) > furthest:
+
+class Assembly:
+    """Takes a page's rows in reading order, and its insets between them."""
+
+    def __init__(self, page: ScoredPage) -> None:
+        self.page, self.rows = page, 0
+        self.piece_of = {word: piece for piece, run in enumerate(page.pieces.runs) for word in run.words}
+        self.linked: dict[int, dict[int, float]] = defaultdict(dict)
+        for one, other, strength in zip(*(column.tolist() for column in page.links), strict=True):
+            self.linked[one][other] = self.linked[other][one] = strength
+        self.parts: list[Draft | Region] = []
+        self.ending_with: dict[int, Draft] = {}  # by the pieces of its last stretch
+
+    def stretches_of(self, row: list[Box]) -> list[Stretch]:
+        stretches: list[Stretch] = []
+        words = (self.page.upright.sheet.boxes[number] for box in row for number in box.words)
+        for piece, run in groupby(words, lambda word: self.piece_of[word.words[0]]):
+            if not stretches or self.linked[piece].get(stretches[-1].pieces[-1], 1) < LIKELY:
+                stretches.append(Stretch(self.rows))
+            stretches[-1].words += run
+            stretches[-1].pieces.append(piece)
+        return stretches
+
+    def draft_before(self, stretch: Stretch) -> Draft | None:
+        """The block that a stretch goes on with, if any."""
+        if stretch.words[0].text in PLAIN_BULLETS and len(stretch.words) > 1:
+            return None
+        strengths: dict[Draft, list[float]] = defaultdict(list)
+        for piece in stretch.pieces:
+            for other, strength in self.linked[piece].items():
+                if (draft := self.ending_with.get(other)) and draft.stretches[-1].row < stretch.row:
+                    strengths[draft].append(strength)
+        best = max(strengths, key=lambda draft: max(strengths[draft]), default=None)
+        if best is None:
+            return None
+        strength = (max(strengths[best]) + sum(strengths[best]) / len(strengths[best])) / 2
+        if best is self.parts[-1]:
+            return best if strength > LIKELY else None
+        # This changes the order of the text. In a scan, the labels of a form look too much like a column for that.
+        is_safe = not self.page.is_scanned(stretch.pieces[0]) or runs_on(
+            merge(best.stretches[-1].words), merge(stretch.words)
+        )
+        return best if strength > SURE_LINK and is_safe else None
+
+    def add(self, stretch: Stretch, draft: Draft | None) -> None:
+        if draft:
+            for piece in draft.stretches[-1].pieces:
+                self.ending_with.pop(piece, None)
+        else:
+            draft = Draft([])
+            self.parts.append(draft)
+        draft.stretches.append(stretch)
+        self.ending_with |= dict.fromkeys(stretch.pieces, draft)
+
+    def add_row(self, row: list[Box]) -> None:
+        for stretch in self.stretches_of(row):
+            self.add(stretch, self.draft_before(stretch))
+        self.rows += 1
+
+    def add_line(self, boxes: list[Box], words: list[PlacedWord], text: str) -> None:
+        """Add a line that stays whole and in its place."""
+        pieces = sorted({self.piece_of[box.words[0]] for box in boxes})
+        stretch = Stretch(self.rows, boxes, pieces, Line(words, text, merge(boxes)))
+        draft = self.draft_before(stretch)
+        self.add(stretch, draft if draft and draft is self.parts[-1] else None)
+        self.rows += 1
+
+    def add_inset(self, regions: list[Region]) -> None:
+        self.parts += regions
+
+    def share_a_line(self, before: Draft | Region, after: Draft | Region) -> bool:
+        """Whether two blocks of one line each, such as a label and its value, are best left side by side."""
+        if isinstance(before, Region) or isinstance(after, Region) or len(before.stretches + after.stretches) > 2:
             return False
-        if upper.style & own.style & MONO and not runs_on:
-            return True
-        if self.opens_block(number, start, runs_on):
+        if before.stretches[0].row != after.stretches[0].row:
             return False
-        is_full = self.is_full(number - 1)
-        if not upper.is_like(own):
-            is_near_in_size = size < (1.45 if own.is_measured else 1.12) * min(upper.size, own.size)
-            is_large = own.is_larger_than(self.usual) and not upper.is_larger_than(own)
-            is_mismeasured = own.is_measured and (is_large or (number > start + 1 and not changes))
-            return is_near_in_size and is_full and (runs_on or is_mismeasured)
-        if runs_on:
-            return is_full or not changes & MONO
-        indent = (line.box.left - above.box.left) / size
-        is_centred = abs(line.box.left + line.box.right - above.box.left - above.box.right) < size and abs(indent) > 0.3
-        if is_centred and (is_full or not is_ended):
-            return True
-        if not is_full and abs(indent) < 4 and number < start + 3 and self.is_title(own, above.text):
-            return step_between(above, line) < 1.45 * size
-        if not is_full:
-            return not is_ended and abs(indent) < 0.5 and not changes & (ITALIC | MONO) and self.is_full(number - 1, 5)
-        follows_first_line = number == start + 1 and (indent < 0.7 or bool(MARKER.match(above.text)))
-        return follows_first_line or abs(indent) < 0.7 or not is_ended
+        kinds = {likeliest(self.page.vote(draft.pieces)) for draft in (before, after)}
+        return kinds == {"margin"} or kinds <= {"paragraph", "item"}
 
-    def blocks(self) -> list[Region]:
-        starts = [0]
-        for number in range(1, len(self.lines)):
-            if not self.goes_on(number, starts[-1]):
-                starts.append(number)
-        return [self.block(start, end) for start, end in pairwise([*starts, len(self.lines)])]
+    def regions(self) -> list[Region]:
+        parts: list[Draft | Region] = []
+        for part in self.parts:
+            before = parts[-1] if parts else None
+            if isinstance(before, Draft) and isinstance(part, Draft) and self.share_a_line(before, part):
+                before.stretches[0].words += part.stretches[0].words
+                before.stretches[0].pieces += part.stretches[0].pieces
+            else:
+                parts.append(part)
+        return [self.finished(part) if isinstance(part, Draft) else part for part in parts]
 
-    def block(self, start: int, end: int) -> Region:
-        lines = self.lines[start:end]
-        own: Type = usual_type(self.types[start:end], [len(line.text) for line in lines])
-        is_gapped = len(lines) == 1 and has_wide_gap(lines[0], own.size)
-        return Region("paragraph", lines, size=own.size, style=own.style | GAPPED * is_gapped)
+    def finished(self, draft: Draft) -> Region:
+        lines = [stretch.given or self.page.upright.sheet.line_of(stretch.words) for stretch in draft.stretches]
+        votes = self.page.vote(draft.pieces)
+        if votes["margin"] > NEARLY and not self.page.is_outermost(draft.pieces):
+            votes["margin"] = 0
+        return text_region(lines, votes)
+
+
+def likeliest(votes: dict[str, float]) -> str:
+    """The kind of a block of text. What looked like an inset and has not become one is a paragraph."""
+    as_text = {kind: votes[kind] for kind in TEXT_KINDS}
+    as_text["paragraph"] += 1 - sum(as_text.values())
+    return max(as_text, key=as_text.__getitem__)
+
+
+def kind_of(text: str, votes: dict[str, float]) -> str:
+    """The model's choice, unless the text cannot be of that kind."""
+    kind = likeliest(votes)
+    if kind in ("paragraph", "item"):
+        has_marker = MARKER.match(text) and len(text) > 2
+        return (
+            "item"
+            if has_marker and (kind == "item" or not text[0].isalnum() or votes["item"] > NEARLY)
+            else "paragraph"
+        )
+    if kind in ("margin", "heading") and SCALE_NOTE.match(text):
+        return "caption"
+    if kind == "margin" and votes[kind] < SURE_MARGIN:
+        return "paragraph"
+    if kind == "heading" and (len(text) > LONGEST_HEADING or not any(map(str.isalpha, text))):
+        return "paragraph"
+    return kind
+
+
+def text_region(lines: list[Line], votes: dict[str, float]) -> Region:
+    look = usual_type([type_of(line.words, line.text) for line in lines], [len(line.text) for line in lines])
+    kind = kind_of(" ".join([line.text for line in lines]), votes)
+    is_nearly_heading = kind != "heading" and votes["heading"] > NEARLY
+    return Region(kind, lines, size=look.size, style=look.style, is_nearly_heading=is_nearly_heading)
 
 
 def into_blocks(parts: list[Line | Region]) -> list[Region]:
-    blocks: list[Region] = []
-    for _, grouped in groupby(parts, type):
-        run = list(grouped)
-        lines = [part for part in run if isinstance(part, Line)]
-        blocks += Flow(lines).blocks() if lines else [part for part in run if isinstance(part, Region)]
-    return blocks
+    """Make blocks of the titles and notes that lay within a table's region, and were set aside from its cells."""
+    drafts: list[list[Line] | Region] = []
+    for part in parts:
+        if isinstance(part, Region):
+            drafts.append(part)
+        elif drafts and isinstance(drafts[-1], list) and not (is_caption(part.text) or NOTE.match(part.text)):
+            drafts[-1].append(part)
+        else:
+            drafts.append([part])
+    return [draft if isinstance(draft, Region) else aside_region(draft) for draft in drafts]
+
+
+def aside_region(lines: list[Line]) -> Region:
+    is_title = is_caption(lines[0].text) or SCALE_NOTE.match(lines[0].text)
+    return text_region(lines, dict.fromkeys(TEXT_KINDS, 0.0) | {"caption" if is_title else "paragraph": 1.0})

@@ -1,6 +1,9 @@
 """The words of a page that run in one direction, on the page turned that way."""
 
+import math
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from .boxes import Box, merge
 from .direction import reading_order, runs_leftwards
@@ -16,6 +19,16 @@ class Sheet:
     is_mirrored: bool
     words: list[PlacedWord] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
+
+    @property
+    def turn(self) -> np.ndarray:
+        """The matrix that takes a row of x and y from the page to this sheet. Its transpose takes it back."""
+        cos, sin = math.cos(math.radians(self.direction)), math.sin(math.radians(self.direction))
+        return np.array([[-cos if self.is_mirrored else cos, -sin], [-sin if self.is_mirrored else sin, cos]])
+
+    def upright(self, boxes: np.ndarray) -> np.ndarray:
+        """Rows of x and y twice, such as a rule's ends, on this sheet and with the lesser corner first."""
+        return np.sort(boxes.reshape(-1, 2, 2) @ self.turn, axis=1).reshape(-1, 4)
 
     def add(self, line: list[PlacedWord]) -> list[Box]:
         boxes = upright_boxes(line, self.direction, len(self.words))

@@ -19,7 +19,15 @@ FIGURE = re.compile(
     r"|[-−–—†‡#*.…]{1,3}|[nN][/.]?[aA]\.?"
 )
 YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\D?")
-PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
+FOLIO_NUMBER = r"(?:(?:[A-Z]{1,3}|\d{1,2}) ?[-–] ?)?(?:\d{1,4}|[ivx]{1,6})"
+PAGE_WORD, OUT_OF = r"(?:[Pp]age|PAGE|Seite|[Pp]ágina|[Pp]\.) ?", r" ?(?:of|/|von|de|sur) ?\d+"
+FOLIO = re.compile(rf"[-–—\[(|•✶* ]*(?:{PAGE_WORD})?{FOLIO_NUMBER}(?:{OUT_OF})?[-–—\])|•✶*. ]*")
+# It tells in what a table's figures are counted: "$ in millions", "(In thousands, except per share data)", "EUR m".
+CURRENCY = rf"(?:[A-Z]{{3}}|[A-Z]{{0,3}}[{CURRENCIES}]) ?"
+SCALE = r"(?i:thousands?|millions?|billions?|milliers|millones|tausend|millionen|mio\b|['’]000s?)"
+SCALE_NOTE = re.compile(
+    rf"\(?(?:(?:[\w{CURRENCIES}.,]+ ){{0,4}}(?i:in|en) (?:{CURRENCY})?|{CURRENCY})?{SCALE}(?:[,;)]| of | and |\W*$)"
+)
 
 
 def is_figure(text: str) -> bool:

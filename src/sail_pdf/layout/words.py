@@ -14,7 +14,6 @@ from .scripts import CJK
 CELL_GAP = 1.5  # line heights; a gap this wide parts two cells of a table even in Chinese or Japanese
 BOLD, ITALIC, MONO, COLOURED = 1, 2, 4, 8
 STRUCK, RAISED, LOWERED, MATH = 32, 64, 128, 256
-GAPPED = 16  # of a block: its line is several phrases, far apart
 
 Angle = TypeVar("Angle", float, np.ndarray)
 
@@ -67,6 +66,9 @@ class Region:
     cells: list[GridCell] | None = None
     size: float | None = None  # of a paragraph's type
     style: int = 0
+    box: tuple[float, float, float, float] | None = None  # its corners on the page, where its words do not tell them
+    markup: str | None = None  # a formula's text, with its fractions and indices marked
+    is_nearly_heading: bool = False  # the model had it as a second choice
 
 
 def half_turn(angle: Angle) -> Angle:

@@ -10,13 +10,11 @@ import numpy as np
 from sail_pdf.core.errors import Error
 from sail_pdf.documents.opening import Row, failure_of, open_inspected
 from sail_pdf.documents.page import OpenPage
-from sail_pdf.layout.arrange import arrange, main_direction
-from sail_pdf.layout.boxes import Box, merge
+from sail_pdf.layout.arrange import arrange, arrange_as_given, main_direction
 from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.pairs import overlapping
-from sail_pdf.layout.paragraphs import into_blocks
 from sail_pdf.layout.text import clean_text
-from sail_pdf.layout.words import Line, PlacedWord, Region, flat, letters_in, score_of, upright_boxes
+from sail_pdf.layout.words import PlacedWord, Region, flat, letters_in, score_of
 from sail_pdf.pages.types import Page
 
 from .content import Content, gather
@@ -124,7 +122,7 @@ def judged(page: OpenPage, content: Content, reader: Reader) -> Page:
     direction, is_vertical = main_direction(content.lines), content.is_vertical
     if main and 2 * letters_in(main.lines) > letters:
         direction, is_vertical = main.direction, main.is_vertical
-    blocks = arrange(content.lines, direction, is_vertical, graphics_of(page, content))
+    blocks = arrange(content.lines, direction, is_vertical, graphics_of(page, content), (page.width, page.height))
     confidence = confidence_of(blocks, main.highest_score if main and main.lines else 1)
     if confidence and any(scanned.has_lost_words and scanned.lines for scanned in content.scans):
         confidence = min(confidence, DOUBTFUL_PAGE)
@@ -159,14 +157,13 @@ def read_scan(page: OpenPage, scanned: Scanned, reader: Reader) -> Page:
         graphics = scanned.graphics
         if not scanned.lines and not is_bare_paper(page):
             graphics = page.graphics._replace(pictures=image_boxes(page))
-        blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical, graphics)
+        blocks = arrange(scanned.lines, scanned.direction, scanned.is_vertical, graphics, (page.width, page.height))
         confidence = confidence_of(blocks, scanned.highest_score)
         if confidence and scanned.has_lost_words:
             confidence = min(confidence, DOUBTFUL_PAGE)
     else:
-        nowhere = [Box(0, 0, 1, 1, "")]
-        boxes = [merge(upright_boxes(words, scanned.direction) or nowhere) for words in scanned.lines]
-        blocks = into_blocks(list(map(Line, scanned.lines, (text for text, _ in scanned.as_given), boxes)))
+        texts = [text for text, _ in scanned.as_given]
+        blocks = arrange_as_given(scanned.lines, texts, scanned.direction, (page.width, page.height))
         confidence = fmean(score for _, score in scanned.as_given) if blocks else None
     reading = reading_of(blocks, page, scanned.rotation)
     reading = replace(reading, source="ocr", confidence=confidence, reader=reader.name)

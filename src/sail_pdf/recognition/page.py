@@ -257,7 +257,7 @@ def read_page(render: Render) -> tuple[list[ReaderLine], int]:
     scan = find_words(render)
     rows = [
         line.words
-        for block in arrange(scan.lines, scan.direction, scan.is_vertical, scan.graphics)
+        for block in arrange(scan.lines, scan.direction, scan.is_vertical, scan.graphics, scan.picture.grey.shape[::-1])
         for line in block.lines
     ]
     return [

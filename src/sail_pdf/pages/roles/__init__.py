@@ -1,4 +1,5 @@
-"""Tell what each block of text is for, by comparing it with the rest of its document.
+"""Settle what only a whole document tells: running heads, headings that look like others, and levels.
 
-Only a block's text, box and type count, never the role that it had. So the same pages always give the same result.
+The start is the kind that the model saw on the page alone, which a block keeps in its style. So the same pages always
+give the same result, however often they are settled.
 """

@@ -1,87 +1,131 @@
-"""Find running heads and feet, and page numbers."""
+"""Settle running heads and feet by what a document repeats from page to page, which the model cannot see."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sail_pdf.layout.typeface import Type
-from sail_pdf.layout.wording import is_caption
-from sail_pdf.layout.words import BOLD
+from sail_pdf.layout.wording import FOLIO, SCALE_NOTE, is_caption
 
 from .blocks import Part
 
 EDGE = 0.17  # of a page's height
-SAME_PLACE = 0.015
-NUMBER = r"(?:(?:[A-Z]{1,3}|\d{1,2}) ?[-–] ?)?(?:\d{1,4}|[ivx]{1,6})"
-PAGE_WORD, OUT_OF = r"(?:[Pp]age|PAGE|Seite|[Pp]ágina|[Pp]\.) ?", r" ?(?:of|/|von|de|sur) ?\d+"
-FOLIO = re.compile(rf"[-–—\[(|•✶* ]*(?:{PAGE_WORD})?{NUMBER}(?:{OUT_OF})?[-–—\])|•✶*. ]*")
-WITH_FOLIO = re.compile(r"^\d{1,4} +\D|\D +\d{1,3}$|\b[Pp]age \d+")
+SAME_PLACE = 0.015  # of a page's height
+OUTERMOST, MOST_LINES = 5, 3  # blocks at each edge that may be margins, and lines in each
+APART = 0.9  # sizes of its type, between a margin and the text
+TITLE_SIZE = 1.25  # times the body's; running heads are smaller
+FRONT_MATTER = 40  # pages, by which a printed page number may differ from the page's place in the file
+NUMBER = re.compile(r"\d{1,9}")
+# A short name with a number, such as "Invoice 1001" or "Order no. 17".
+NUMBERED_NAME = re.compile(r"(?!(?:page|seite|página|p\.) )(?:[^\W\d]+[.:]? ){1,3}[#A-Z/-]*\d[\d/-]*", re.IGNORECASE)
+FEWEST_PAGES = 4  # for a document to show where its margins lie
 
 
-def outermost(parts: list[Part]) -> Iterator[tuple[Part, int, bool]]:
-    """The short blocks at a page's top (0) and bottom (1), from the edge inwards, and whether they stand apart."""
-    for side in (0, 1):
+class Candidate(NamedTuple):
+    part: Part
+    is_at_top: bool
+    is_apart: bool
+
+    @property
+    def place(self) -> float:
+        return self.part.top / self.part.page_height
+
+
+def outermost(parts: list[Part]) -> Iterator[Candidate]:
+    """The short blocks at a page's top and bottom, from the edge inwards."""
+    for is_at_top in (True, False):
         spans = sorted(
-            (
-                (part.page_height - part.bottom, part.page_height - part.top, number)
-                if side
-                else (part.top, part.bottom, number)
-            )
+            (part.top, part.bottom, number)
+            if is_at_top
+            else (part.page_height - part.bottom, part.page_height - part.top, number)
             for number, part in enumerate(parts)
         )
-        for _, end, number in spans[:5]:
+        for _, end, number in spans[:OUTERMOST]:
             part = parts[number]
-            if part.kind != "paragraph" or part.lines > 3 or end > EDGE * part.page_height:
+            if end > EDGE * part.page_height or part.lines > MOST_LINES or part.kind == "table":
                 break
             inner = min((start for start, *_ in spans if start > end - 0.3 * part.type.size), default=part.page_height)
-            yield part, side, inner - end > 0.9 * part.type.size
+            if part.is_text and not is_caption(part.text) and not SCALE_NOTE.match(part.text):
+                yield Candidate(part, is_at_top, inner - end > APART * part.type.size)
+
+
+def is_serial(part: Part) -> bool:
+    """Whether a block names its page's own document, as "Invoice 1001" does, by a number that counts no pages."""
+    if not NUMBERED_NAME.fullmatch(part.text):
+        return False
+    return part.kind == "heading" or abs(int(NUMBER.findall(part.text)[-1]) - part.page) > FRONT_MATTER
 
 
 def keys_of(part: Part) -> set[str]:
     """What stays the same from page to page: the whole text, or all but a number that counts the pages."""
     text = "".join(part.text.casefold().split())
-    counted = (f"{text[: n.start()]}<{int(n[0]) - part.page}>{text[n.end() :]}" for n in re.finditer(r"\d{1,5}", text))
-    return {text, *counted}
+    counted = (
+        f"{text[: number.start()]}<{int(number[0]) - part.page}>{text[number.end() :]}"
+        for number in NUMBER.finditer(text)
+    )
+    return {text} if is_serial(part) else {text, *counted}
+
+
+def repeated(candidates: list[Candidate], pages: int, body: Type) -> set[Part]:
+    """The blocks that stand in one place on several pages. A title that slides or forms repeat is no margin."""
+    alike = defaultdict(list)
+    for candidate in candidates:
+        for key in keys_of(candidate.part):
+            alike[candidate.is_at_top, key].append(candidate)
+    found: set[Part] = set()
+    for group in alike.values():
+        usual = sorted(candidate.place for candidate in group)[len(group) // 2]
+        level = [candidate for candidate in group if abs(candidate.place - usual) < SAME_PLACE]
+        parts = [candidate.part for candidate in level]
+        is_large, are_headings = (
+            parts[0].type.size > TITLE_SIZE * body.size,
+            all(part.kind == "heading" for part in parts),
+        )
+        is_modest = not is_large and 2 * sum(candidate.is_apart for candidate in level) >= len(level)
+        is_frequent = len({part.page for part in parts}) >= (2 if is_modest else max(3, 0.6 * pages))
+        if is_frequent and not (is_large and are_headings):
+            found.update(parts)
+    return found
+
+
+def pages_with_one_like(part: Part, margins: dict[tuple[int, int], set[int]]) -> int:
+    height, size = spot_of(part)
+    return len(set().union(*(margins.get((height + shift, size), ()) for shift in (-1, 0, 1))))
+
+
+def spot_of(part: Part) -> tuple[int, int]:
+    """Its height on the page and the size of its type, roughly."""
+    return round(part.top / 3), round(part.type.size)
 
 
 def mark_margins(pages: list[list[Part]], body: Type) -> None:
-    candidates = [found for parts in pages for found in outermost(parts) if not is_caption(found[0].text)]
-    alike = defaultdict(list)
-    for part, side, is_apart in candidates:
-        for key in keys_of(part):
-            alike[side, key].append((part, is_apart))
-    for group in alike.values():
-        usual = sorted(part.top / part.page_height for part, _ in group)[len(group) // 2]
-        level = [(part, is_apart) for part, is_apart in group if abs(part.top / part.page_height - usual) < SAME_PLACE]
-        count, own = len({part.page for part, _ in level}), level[0][0].type
-        # A title that is repeated on a few slides or forms is large, or close to its text.
-        is_modest = own.size < 1.25 * body.size and 2 * sum(is_apart for _, is_apart in level) >= len(level)
-        if count >= (2 if is_modest else max(3, 0.6 * len(pages))):
-            for part, _ in level:
-                part.kind = "margin"
-
-    for *others, last in filter(None, pages):  # the page that was printed may be shorter than its sheet
-        is_alone = others and last.top > max(part.bottom for part in others) + 0.5 * last.type.size
-        if is_alone and last.kind == "paragraph" and last.text.isdecimal() and len(last.text) < 4:
-            last.kind = "margin"
-
-    places = defaultdict(set)  # the pages that have a margin at each height
-    for part, side, is_apart in candidates:
-        is_plain = not (part.type.is_larger_than(body) or part.type.style & BOLD) and part.text[-1] != "."
-        is_small = body.is_larger_than(part.type) and not (side and part.text[0].isdigit())
-        is_counted = part.page > 1 and part.text.endswith(f" {part.page}")
-        has_folio = is_apart and part.lines == 1 and is_plain and WITH_FOLIO.search(part.text)
-        if FOLIO.fullmatch(part.text) or (has_folio and (is_small or is_counted)):
+    """Each page has its blocks with the kinds that the model gave them."""
+    candidates = [candidate for parts in pages for candidate in outermost(parts)]
+    sure = repeated(candidates, len(pages), body)
+    texts = [part for parts in pages for part in parts if part.is_text]
+    serials = {part for part in texts if len(pages) > 1 and part not in sure and is_serial(part)}
+    spots = defaultdict(set)
+    for part in texts:
+        if part in sure or (part.kind == "margin" and part not in serials):
             part.kind = "margin"
-        if part.kind == "margin":
-            places[round(part.top / 3), round(part.type.size)].add(part.page)
+            spots[spot_of(part)].add(part.page)
+        elif part.kind == "margin":
+            part.kind = "paragraph"
+
     # A head that names its section changes too often to be repeated, but keeps its place.
     for part, _, is_apart in candidates:
-        near = (places.get((round(part.top / 3) + shift, round(part.type.size)), set()) for shift in (-1, 0, 1))
-        if is_apart and part.lines == 1 and len(set().union(*near)) >= max(2, 0.4 * len(pages)):
+        is_usual = pages_with_one_like(part, spots) >= max(2, 0.4 * len(pages))
+        if is_apart and part.lines == 1 and is_usual and part not in serials:
             part.kind = "margin"
+    for part in texts:
+        is_alone = len(pages) >= FEWEST_PAGES and part not in sure and pages_with_one_like(part, spots) < 2
+        if part.kind == "margin" and is_alone and not FOLIO.fullmatch(part.text):
+            part.kind = "paragraph"
+
     # Where most pages would be left empty, as with tickets or labels, what they repeat is their text.
     emptied = [parts for parts in pages if parts and all(part.kind == "margin" for part in parts)]
-    for parts in emptied if 2 * len(emptied) > len(pages) else ():
-        for part in parts:
-            part.kind = "margin" if FOLIO.fullmatch(part.text) and len(parts) > 1 else "paragraph"
+    if 2 * len(emptied) > len(pages):
+        for parts in emptied:
+            for part in parts:
+                part.kind = "margin" if FOLIO.fullmatch(part.text) and len(parts) > 1 else "paragraph"

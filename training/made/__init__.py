@@ -1,0 +1,1 @@
+"""Random pages whose regions are known, set by Chromium, LaTeX and LibreOffice."""
