@@ -1,4 +1,4 @@
-"""The searchable-pdfs command, run as users run it."""
+"""Searchable copies: one run of the command over a file of each kind, and the rest through the library."""
 
 import io
 import os
@@ -15,10 +15,10 @@ from pikepdf import Dictionary, Name
 from PIL import Image
 from searchable.tables import LINES, row_of, words_of, write_table
 
-from sail_pdf import Error, write_searchable
+from sail_pdf import Error, write_pages, write_searchable
 from sail_pdf.pages import stored
 from sail_pdf.searchable import api as searchable
-from support import LOSES_A_TASK, OCR, SEARCHABLE, picture_of, run_script, save, scanned_pdf, typed_pdf
+from support import LOSES_A_TASK, SEARCHABLE, picture_of, run_script, save, scanned_pdf, typed_pdf, unix_only
 
 ODD_NAME = "2024/請求書 März's [final] 100% #2.PDF"
 TYPED = {"source": "text", "words": None, "confidence": None}
@@ -59,6 +59,10 @@ def text_of(source, page=1, password=None):
 
 def snapshot(folder):
     return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in folder.rglob("*") if path.is_file()}
+
+
+def counts_of(summary):
+    return tuple(map(summary.count, ("written", "kept", "skipped")))
 
 
 def note_on(name, done):
@@ -181,12 +185,12 @@ def test_qpdf_accepts_the_copies(archive):
         assert subprocess.run(["qpdf", "--check", archive.out / name], capture_output=True).returncode == 0
 
 
-def test_a_rerun_does_only_what_changed_and_spares_an_edited_copy(tmp_path):
+def test_a_rerun_does_only_what_changed_and_spares_an_edited_copy(tmp_path, sail):
     scans, out = tmp_path / "scans", tmp_path / "out"
     rows = [row_of(scan(scans / "2024" / f"{name}.pdf")) for name in ("reread", "edited", "deleted", "same")]
     rows.append(row_of(scan(scans / "2024/locked.pdf", encryption=pikepdf.Encryption(user="secret", owner="owner"))))
     rows.append(row_of(scan(scans / "2024/signed.pdf", change=sign), **TYPED))
-    run_script(SEARCHABLE, write_table(tmp_path / "pages", rows), "--out", out, "--root", scans, "--password", "secret")
+    write_searchable(write_table(tmp_path / "pages", rows), out, root=scans, password="secret", spark=sail)
     (out / "2024/deleted.pdf").unlink()
     with (out / "2024/edited.pdf").open("ab") as file:
         file.write(b"% a viewer appends its notes\nstartxref\n9\n%%EOF\n")
@@ -195,23 +199,28 @@ def test_a_rerun_does_only_what_changed_and_spares_an_edited_copy(tmp_path):
     for row in rows[:2]:
         row["words"] = words_of(["a better reading"])
     rows.append(row_of(scan(scans / "2025/new.pdf")))
-    done = run_script(SEARCHABLE, write_table(tmp_path / "pages", rows), "--out", out)
-    assert done.stdout.endswith("Copies written: 3. Already done: 3. Skipped: 1.\n")
+    assert counts_of(write_searchable(write_table(tmp_path / "pages", rows), out, spark=sail)) == (3, 3, 1)
     touched = {path.name for path, state in snapshot(out).items() if before.get(path) != state}
     assert touched == {"reread.pdf", "deleted.pdf", "new.pdf"}
     assert text_of(out / "2024/reread.pdf") == "a better reading"
 
 
-def test_the_originals_folder_is_refused_as_out(tmp_path):
+def test_the_originals_folder_is_refused_as_out(tmp_path, sail):
     table = write_table(tmp_path / "pages", [row_of(scan(tmp_path / "scans" / "a.pdf"))])
     before = snapshot(tmp_path)
-    assert "original" in run_script(SEARCHABLE, table, "--out", tmp_path / "scans/../scans", code=1).stderr
+    with pytest.raises(Error, match="original"):
+        write_searchable(table, tmp_path / "scans/../scans", spark=sail)
     assert snapshot(tmp_path) == before
 
 
-def test_an_out_that_cannot_be_written_fails_the_run(tmp_path):
-    table = write_table(tmp_path / "pages", [row_of(scan(tmp_path / "a.pdf"))])
-    assert "cannot write" in run_script(SEARCHABLE, table, "--out", tmp_path / "a.pdf/out", code=1).stdout
+def test_an_out_that_cannot_be_written_fails_the_run(tmp_path, sail):
+    table = write_table(tmp_path / "pages", [row_of(scan(tmp_path / name)) for name in ("in/a.pdf", "in/sub/b.pdf")])
+    with pytest.raises(Error, match="cannot write"):
+        write_searchable(table, tmp_path / "in/a.pdf/out", spark=sail)
+    save(tmp_path / "out/sub", b"a file where a folder is needed")
+    with pytest.raises(searchable.CopiesNotWritten) as failure:
+        write_searchable(table, tmp_path / "out", spark=sail)
+    assert [copy.result for copy in failure.value.summary.copies] == ["written", "unwritten"]
 
 
 @pytest.mark.parametrize(
@@ -241,7 +250,7 @@ def test_rounds_are_bounded_and_never_split_a_file():
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("_pages.json", b'{"format": 3}', "newer format"),
+        ("_pages.json", b'{"format": 99}', "newer format"),
         ("_pages.json", b"{", "damaged"),
         ("part-0.parquet", b"not Parquet", "damaged"),
     ],
@@ -266,14 +275,14 @@ def test_the_demo_leaves_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_after_real_ocr_a_search_marks_the_ink_of_the_word(tmp_path):
+def test_after_real_ocr_a_search_marks_the_ink_of_the_word(tmp_path, sail):
     def sideways(text):
         return picture_of(text).rotate(90, expand=True)
 
     line = "The orchard gave forty crates of pears this year"
     scanned_pdf(tmp_path / "scans/a.pdf", sideways(line), size=(160, 420))
-    run_script(OCR, tmp_path / "scans", "--out", tmp_path / "pages", "--workers", 1)
-    run_script(SEARCHABLE, (tmp_path / "pages").rename(tmp_path / "pages [1]"), "--out", tmp_path / "out")
+    write_pages(tmp_path / "scans", tmp_path / "pages", workers=1, spark=sail)
+    write_searchable((tmp_path / "pages").rename(tmp_path / "pages [1]"), tmp_path / "out", spark=sail)
     rows, columns = np.nonzero(np.array(sideways(line[:29])) != np.array(sideways(line[:22])))  # just "crates"
     with pdfium.PdfDocument(tmp_path / "out/a.pdf") as pdf:
         layer = pdf[0].get_textpage()
@@ -302,7 +311,7 @@ def test_on_apache_spark(tmp_path, apache_spark):
     assert [text_of(tmp_path / "out" / name) for name in ("a.pdf", "b.pdf")] == [" ".join(LINES), "Typed"]
 
 
-def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
+def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3, sail):
     store, rows = fsspec.filesystem("s3", use_listings_cache=False), []
     for name in "2023/report.pdf", ODD_NAME:
         store.pipe_file(f"{s3}/scans/{name}", scan(tmp_path / "a.pdf").read_bytes())
@@ -314,11 +323,26 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     done = run_script(SEARCHABLE, f"{s3}/pages", "--out", f"{s3}/out", "--remote", cluster)
     assert "outside --out" in note_on("escape.pdf", done)
     assert text_of(io.BytesIO(store.cat_file(f"{s3}/out/{ODD_NAME}"))) == " ".join(LINES)
-    done = run_script(SEARCHABLE, f"{s3}/pages", "--out", f"{s3}/out")
-    assert done.stdout.endswith("Copies written: 0. Already done: 2. Skipped: 1.\n")
+    assert counts_of(write_searchable(f"{s3}/pages", f"{s3}/out", spark=sail)) == (0, 2, 1)
 
 
-def test_a_copy_is_as_private_as_its_original_and_names_what_it_breaks(tmp_path):
+@unix_only
+@pytest.mark.parametrize(
+    ("folder_mode", "file_mode", "is_new"), [(0o755, 0o644, True), (0o755, 0o600, True), (0o700, 0o644, False)]
+)
+def test_a_copy_and_a_new_folder_are_open_only_if_the_original_is(tmp_path, sail, folder_mode, file_mode, is_new):
+    original, out = scan(tmp_path / "scans/a.pdf"), tmp_path / "out"
+    original.chmod(file_mode)
+    original.parent.chmod(folder_mode)
+    (tmp_path / "usual" if is_new else out).mkdir()
+    usual = (tmp_path / "usual" if is_new else out).stat().st_mode & 0o777
+    write_searchable(write_table(tmp_path / "pages", [row_of(original)]), out, spark=sail)
+    is_public = (folder_mode, file_mode) == (0o755, 0o644)
+    assert (out / "a.pdf").stat().st_mode & 0o777 == (0o644 if is_public else 0o600)
+    assert out.stat().st_mode & 0o777 == (0o700 if is_new and not is_public else usual)
+
+
+def test_a_copy_names_what_it_breaks(tmp_path, sail):
     def certify(pdf):
         pdf.Root.Perms = Dictionary(UR3=Dictionary(Type=Name.Sig, ByteRange=[0, 1, 2, 3], Contents=b"\0"))
 
@@ -326,11 +350,10 @@ def test_a_copy_is_as_private_as_its_original_and_names_what_it_breaks(tmp_path)
         pdf.Root.StructTreeRoot = pdf.make_indirect(Dictionary(Type=Name.StructTreeRoot))
 
     files = [scan(tmp_path / f"scans/{change.__name__}.pdf", change=change) for change in (certify, tag)]
-    files[0].chmod(0o600)
-    done = run_script(SEARCHABLE, write_table(tmp_path / "pages", list(map(row_of, files))), "--out", tmp_path / "out")
-    assert (tmp_path / "out/certify.pdf").stat().st_mode == files[0].stat().st_mode
-    assert "signature no longer holds" in note_on("certify.pdf", done)
-    assert "tags do not cover" in note_on("tag.pdf", done)
+    table = write_table(tmp_path / "pages", list(map(row_of, files)))
+    certified, tagged = write_searchable(table, tmp_path / "out", spark=sail).copies
+    assert "signature no longer holds" in certified.note
+    assert "tags do not cover" in tagged.note
 
 
 def test_prune_removes_only_unedited_copies_of_files_that_left_the_table(tmp_path, sail):

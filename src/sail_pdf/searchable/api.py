@@ -19,6 +19,7 @@ from sail_pdf.core.isolation.limits import PAGE_SECONDS
 from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.isolation.workers import Row, Task, isolated_once, task_of
 from sail_pdf.core.options import Location, document_options, engine_options
+from sail_pdf.core.privacy import make_output_folder, may_be_public
 from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.spark.engine import Engine, open_engine
 from sail_pdf.core.storage import absolute, delete, filesystem, is_within, shared_folder
@@ -74,11 +75,33 @@ def write_searchable(
     spark: SparkSession | None = None,
     progress: ProgressCallback | None = None,
 ) -> SearchableSummary:
-    """Write the copies that are missing or stale. The keywords are the flags of sail-pdf-searchable."""
+    """Write a searchable copy of each file in a pages table, unless its copy is up to date.
+
+    Args:
+        pages: The folder or URL of a pages table.
+        out: The folder or URL for the copies. A new folder is private, unless everyone may read every original.
+        root: The folder that `out` mirrors. By default, the deepest one that holds all the table's files.
+        password: One or more passwords to try on locked files.
+        prune: Whether to delete the unedited copies of files that the table no longer has.
+        page_seconds: A file with a page that takes longer is skipped.
+        workers: How many files to copy at once. By default, one for each core.
+        remote: The `sc://` address of a Spark Connect server to run on.
+        spark: A session to run in. Without this or `remote`, an embedded engine is started.
+        progress: A function that is told of the progress, and of notices.
+
+    Returns:
+        What became of each file.
+
+    Raises:
+        CopiesNotWritten: If the disk or the store refused some copies. The others have been written.
+
+    Example:
+        summary = sail_pdf.write_searchable("pages", "searchable", root="scans")
+        print(summary.count("written"))
+    """
     engine_choice, documents = engine_options(workers, remote, spark), document_options(password, page_seconds)
     folder, reporter = absolute(out), Reporter(progress)
     task = task_of(write_copy, documents.limits, passwords=documents.passwords)
-    copies: dict[str, Copy] = {}  # by path, as a task that the engine retries repeats its rows
     with plain_errors():
         table = StoredPages.with_columns(absolute(pages), COLUMNS)
         if is_within(folder, table.url):
@@ -86,14 +109,14 @@ def write_searchable(
         if filesystem(folder).isfile(folder):
             raise Error(f"{folder} is a file: give --out a folder")
         with open_engine(engine_choice) as engine, table.in_use():
-            page_counts = dict(map(tuple, table.frame(engine, ["path"]).groupBy("path").count().collect()))
+            counted = table.frame(engine, ["path"]).groupBy("path").count().collect()
+            page_counts = {row["path"]: row["count"] for row in counted}
             targets = mirror(list(page_counts), None if root is None else absolute(root), folder)
+            make_output_folder(folder, may_be_public(targets, folder))  # each copy has a mode of its own, too
+            copies: dict[str, Copy] = {}  # by path, as a task that the engine retries repeats its rows
             for paths in rounds_of(page_counts):
-                engine.view("pages", table.frame(engine, COLUMNS, path=paths))
-                engine.view("targets", engine.send(pa.table({"path": paths, "target": [targets[p] for p in paths]})))
-                for rows in engine.stream(partial(write_copies, engine, task), COPY):
-                    for row in rows.to_pylist():
-                        copies.setdefault(row["path"], Copy(**row))
+                for copy in copy_round(engine, task, table, {path: targets[path] for path in paths}):
+                    copies.setdefault(copy.path, copy)
                     reporter.count("files", len(copies), len(targets))
             if copies.keys() != targets.keys():
                 table.check_unchanged()
@@ -106,8 +129,17 @@ def write_searchable(
     return summary
 
 
+def copy_round(engine: Engine, task: Task, table: StoredPages, targets: dict[str, str]) -> Iterator[Copy]:
+    """Copy some of the table's files to their targets, and yield each result as it comes."""
+    engine.view("pages", table.frame(engine, COLUMNS, path=list(targets)))
+    engine.view("targets", engine.send(pa.table({"path": list(targets), "target": list(targets.values())})))
+    for rows in engine.stream(partial(write_copies, engine, task), COPY):
+        for row in rows.to_pylist():
+            yield Copy(**row)
+
+
 def write_copies(engine: Engine, task: Task) -> DataFrame:
-    """A row of COPY for each file of the view `pages`."""
+    """Return a frame that copies each file of the view `pages`, and has a row of COPY for it."""
 
     def copy_each(run: Run, batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
         for batch in batches:
@@ -120,8 +152,10 @@ def write_copies(engine: Engine, task: Task) -> DataFrame:
 
 def remove_copies(folder: str, targets: dict[str, str], say: Say) -> list[str]:
     """Delete the unedited copies that belong to none of the table's files. Without any file, the table says nothing."""
+    if not targets:
+        return []
     spared = {*targets, *targets.values()}
-    others = [file.path for file in list_files(folder, say) if file.path not in spared] if targets else []
+    others = [file.path for file in list_files(folder, say) if file.path not in spared]
     stale = [path for path in others if stamp_of(path)]
     for path in stale:
         delete(path)
@@ -129,7 +163,7 @@ def remove_copies(folder: str, targets: dict[str, str], say: Say) -> list[str]:
 
 
 def as_stream(rows: pa.StructArray) -> bytes:
-    """As Python objects, words would take ten times the memory."""
+    """Serialise rows for a child process. As Python objects, their words would take ten times the memory."""
     batch, sink = pa.RecordBatch.from_struct_array(rows), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, batch.schema) as writer:
         writer.write_batch(batch)

@@ -6,6 +6,7 @@ from typing import Any
 from PIL import Image, ImageDraw, ImageFont
 
 from sail_pdf.pages.made import write_made_table
+from sail_pdf.pages.types import Word
 
 SCANS = {
     "letters/orchard.pdf": ["The orchard gave forty crates of pears this year,", "and the press is ready for them."],
@@ -21,12 +22,13 @@ def draw_scan(path: Path, lines: list[str], sideways: bool) -> dict[str, Any]:
         for text in line.split():
             ImageDraw.Draw(picture).text((x, y), text, "black", font)
             length = font.getlength(text)
-            box = (200 - y - 24, x, 24, length, 90.0) if sideways else (x, y, length, 24, 0.0)
-            sides = dict(zip(["x", "y", "width", "height", "angle"], map(float, box), strict=True))
-            words.append({"text": text, "line": number, **sides})
+            word = Word(text, number, None, x, y, width=length, height=24, angle=0)
+            if sideways:
+                word = word._replace(x=200 - y - 24, y=x, width=24, height=length, angle=90)
+            words.append(word)
             x += font.getlength(f"{text} ")
     path.parent.mkdir(parents=True, exist_ok=True)
-    picture.rotate(-90 * sideways, expand=True).save(path)
+    picture.rotate(-90 if sideways else 0, expand=True).save(path)
     return {"path": path, "page": 1, "status": "ok", "source": "ocr", "text": "\n".join(lines), "words": words}
 
 

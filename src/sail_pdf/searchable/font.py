@@ -32,7 +32,8 @@ def hidden_font(pdf: pikepdf.Pdf, codes: dict[str, int]) -> Dictionary:
     builder.setupHorizontalHeader(ascent=top, descent=bottom)
     builder.setupNameTable({"familyName": "Hidden", "styleName": "Regular", "psName": "Hidden"})
     builder.setupPost()
-    builder.save(program := io.BytesIO())
+    program = io.BytesIO()
+    builder.save(program)
 
     pairs = [f"<{code:04x}> <{character.encode('utf-16-be').hex()}>" for character, code in codes.items()]
     blocks = [pairs[start : start + 100] for start in range(0, len(pairs), 100)]  # a CMap's limit

@@ -21,7 +21,7 @@ EM_PER_HEIGHT = 1.15  # type is a little larger than its ink
 WORD_GAP = 0.2  # ems; viewers run closer words together, whatever space characters lie between them
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Text to stretch over a rectangle, which is turned clockwise by `angle` about its centre."""
 
     text: str
@@ -31,36 +31,37 @@ class Run(NamedTuple):
     size: float
     angle: float
 
-    def distance_to(self, other: "Run") -> float:
+    def distance_to(self, other: "TextRun") -> float:
         """From centre to centre, in the direction of the writing."""
         turn = math.radians(self.angle)
         return (other.x - self.x) * math.cos(turn) + (other.y - self.y) * math.sin(turn)
 
-    def moved(self, ahead: float, up: float = 0) -> "Run":
+    def moved(self, ahead: float, up: float = 0) -> "TextRun":
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         return self._replace(x=self.x + ahead * cos + up * sin, y=self.y + ahead * sin - up * cos)
 
-    def extended(self, text: str, length: float) -> "Run":
+    def extended(self, text: str, length: float) -> "TextRun":
         return self.moved(length / 2)._replace(text=self.text + text, length=self.length + length)
 
 
-def word_run(word: Word) -> Run:
-    """The table has the upright box around a slanted word. This finds the word's own rectangle inside it."""
+def word_run(word: Word) -> TextRun:
+    """Return a word's own rectangle. The table has only the upright box around it."""
     text, width, height, angle = word.text, word.width, word.height, word.angle
     cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
     length = size = 0.0
-    if abs(determinant := cos**2 - sin**2) > 0.1:
+    determinant = cos**2 - sin**2
+    if abs(determinant) > 0.1:
         length, size = (width * cos - height * sin) / determinant, (height * cos - width * sin) / determinant
     if min(length, size) <= 0:  # near 45 degrees every word's box is a square, so assume letters of common width
         size = (width + height) / (cos + sin) / (1 + GLYPH_WIDTH * len(text))
         length = size * GLYPH_WIDTH * len(text)
     level = 90 * round(angle / 90)
     angle = level if abs(angle - level) <= LEVEL_WITHIN else angle
-    return Run(text, word.x + width / 2, word.y + height / 2, length, size, angle)
+    return TextRun(text, word.x + width / 2, word.y + height / 2, length, size, angle)
 
 
 def as_seen(words: list[Word]) -> list[Word]:
-    """Viewers expect Arabic and Hebrew from left to right, as it is seen, and turn it round themselves."""
+    """Put words and their letters from left to right. Viewers expect Arabic and Hebrew so, and turn them round."""
     turn = math.radians(words[0].angle)
     return [
         word._replace(text="".join(word.text[at] for at in reading_order(word.text, True, within_word=True)))
@@ -70,7 +71,7 @@ def as_seen(words: list[Word]) -> list[Word]:
     ]
 
 
-def line_runs(words: list[Word], page_text: str, usual_size: float) -> Iterator[Run]:
+def line_runs(words: list[Word], page_text: str, usual_size: float) -> Iterator[TextRun]:
     """One line's words and the spaces between them.
 
     PDFium sorts pieces of text from left to right for as long as they start at about the same height. That would
@@ -107,6 +108,10 @@ def line_runs(words: list[Word], page_text: str, usual_size: float) -> Iterator[
         run = following or run
 
 
+def short_number(number: float) -> str:
+    return f"{round(number, 1) or 0:g}"  # never -0
+
+
 def text_layer(
     words: list[Word], page_text: str, view: Matrix, unit: float, font: Name, codes: dict[str, int]
 ) -> bytes:
@@ -118,7 +123,7 @@ def text_layer(
             cos, sin = math.cos(math.radians(run.angle)), math.sin(math.radians(run.angle))
             stretch, size = max(run.length / len(run.text) / GLYPH_WIDTH / unit, 1), max(run.size / unit, 1)
             start = run.moved(-run.length / 2, up=(GLYPH_DESCENT - 0.5) * run.size)
-            shape = " ".join(f"{round(n, 1) + 0:g}" for n in (stretch * cos, stretch * sin, size * sin, -size * cos))
+            shape = " ".join(map(short_number, (stretch * cos, stretch * sin, size * sin, -size * cos)))
             encoded = "".join(f"{codes[character]:04x}" for character in run.text)
             instructions.append(f"{shape} {start.x / unit:.0f} {start.y / unit:.0f} Tm<{encoded}>Tj")
     return "\n".join([*instructions, "ET Q\n"]).encode()

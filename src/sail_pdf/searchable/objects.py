@@ -9,7 +9,7 @@ from pikepdf import Dictionary, Name
 
 
 def own_copy(pdf: pikepdf.Pdf, resources: Any) -> Dictionary:
-    """Pages share resources, and what is added for one must not reach the others."""
+    """Copy resources that pages may share, so that what is added for one does not reach the others."""
     for kind, entries in list(resources.items()):
         if isinstance(entries, Dictionary) and not entries.is_indirect:
             resources[kind] = pdf.make_indirect(entries)  # or each page would repeat a whole book's list of pictures
