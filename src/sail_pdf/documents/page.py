@@ -18,6 +18,7 @@ from .calls import address, matrices, pdfium_lock, string
 from .drawing import RECTANGLE_POINTS, Drawing, read_drawing
 from .forms import Note, read_notes
 from .markup import Markup, read_markup
+from .named_values import form_fields, invoice_fields
 from .paths import read_graphics
 from .structure import Structure
 from .text_layer import shown_text
@@ -89,13 +90,18 @@ class OpenPage:
         with pdfium_lock():
             return read_drawing(self.handle, self.to_view, (self.width, self.height), has_layers)
 
+    @property
+    def form(self) -> int:
+        """The handle of the document's form, or 0 if it has none."""
+        form = self.page.pdf.formenv
+        return address(form.raw) if form else 0
+
     @cached_property
     def notes(self) -> list[Note]:
         with pdfium_lock():
             if not pdfium_c.FPDFPage_GetAnnotCount(self.page):
                 return []
-            form = self.page.pdf.formenv
-            return list(read_notes(self.handle, address(form.raw) if form else 0, self.to_view))
+            return list(read_notes(self.handle, self.form, self.to_view))
 
     @cached_property
     def graphics(self) -> Graphics:
@@ -135,6 +141,9 @@ class OpenPage:
             if self.structure.document is None:
                 self.structure.document = read_document(document, self.structure)
             found = [*bookmarks[:MOST_ANNOTATIONS], *read_annotations(document, self.handle, self.to_view)]
+            found += form_fields(self.handle, self.form, self.to_view)
+            if self.number == 1:
+                found += invoice_fields(document)
         annotations = [(note.kind, note.text, note.target, *note.box) for note in found]
         return {"document": self.structure.document, "annotations": annotations}
 

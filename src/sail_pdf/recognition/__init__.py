@@ -1,3 +1,3 @@
 """The tuned reader: pixels in, ordered words out. It knows nothing of Spark or PDF. `page.read_page` is the way in."""
 
-NAME = "tuned 2"
+NAME = "tuned 3"
