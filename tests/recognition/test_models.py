@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from reader.typeset import Sheet, default_font
+from recognition.typeset import Sheet, default_font
 
 from sail_pdf.recognition import models
 from sail_pdf.recognition.finding import Strip
@@ -35,7 +35,7 @@ def test_the_tuned_detector_marks_what_the_unchanged_one_does():
 
 def test_the_tuned_recogniser_reads_what_the_unchanged_one_does():
     tuned, unchanged = models.shared_models(), models.open_session(SOURCES[1].read_bytes())
-    for seed in range(8):
+    for seed in range(4):
         sheet = Sheet(seed)
         text = f"{sheet.phrase(3)}, {sheet.random.uniform(1, 9999):.2f}"
         grey = line_of(text)

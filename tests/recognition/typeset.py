@@ -276,10 +276,13 @@ def turn(picture, corners, degrees):
 
 
 def renderer(picture):
-    """What the reader is given: a function that shows the page in about so many pixels."""
+    """What the reader is given: a function that shows the page in about so many pixels.
+
+    Enlarging a small picture more than twofold would only cost time.
+    """
 
     def render(pixels):
-        scale = min(math.sqrt(min(pixels, 36e6) / picture.width / picture.height), 16000 / max(picture.size))
+        scale = min(math.sqrt(min(pixels, 36e6) / picture.width / picture.height), 16000 / max(picture.size), 2)
         size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
         return np.array(picture.resize(size, Image.Resampling.BILINEAR).convert("RGB"))
 
