@@ -24,6 +24,11 @@ def blocks_of(page: Page) -> list[Block]:
     return [block for block in blocks if block.kind != "margin" and (block.text or block.kind in PICTURES)]
 
 
+def type_of(block: Block) -> set[str]:
+    """The words of its style that describe its type. Those with a colon are what the layout model took it for."""
+    return {word for word in (block.style or "").split() if ":" not in word}
+
+
 def runs_on(before: Passage, piece: Piece) -> bool:
     """Whether a block goes on with a paragraph that the end of a column or a page has cut."""
     (last_page, last), block = before.pieces[-1], piece.block
@@ -36,7 +41,7 @@ def runs_on(before: Passage, piece: Piece) -> bool:
     if block.text[0].islower():
         is_long = has_lines or len(last.text) > SHORT_LINE
         return (is_elsewhere and is_long) or (before.kind == "paragraph" and has_lines)
-    is_cut_short = has_lines and (last.text[-1].isalpha() or last.text[-1] in ",-") and last.style == block.style
+    is_cut_short = has_lines and (last.text[-1].isalpha() or last.text[-1] in ",-") and type_of(last) == type_of(block)
     is_sentence = len(block.text) > LONG_LINE or ends_sentence(block.text)
     is_prose = is_sentence and (len(last.text) > TWO_LINES or CJK.match(block.text) is not None)
     return is_elsewhere and is_cut_short and is_prose
