@@ -12,14 +12,21 @@ from .names import file_name
 from .tables import as_csv
 
 SUFFIXES = {"text": (".txt",), "markdown": (".md", ".png"), "tables": (".csv",)}
+TEXT_COLUMNS = ["page", "status", "text"]
+LAYOUT_COLUMNS = ["source", "width", "height", "rotation", "blocks", "words"]  # plain text needs none of these
 
 Files = dict[str, bytes]  # by name within the export folder
 SavePicture = Callable[[str, Page, Block], bool]  # takes the file's name, and says whether the figure could be drawn
 
 
+def has_failed(pages: Sequence[Page]) -> bool:
+    """Whether nothing of a document could be read."""
+    return all(page.page is None or (page.status == "error" and not page.text) for page in pages)
+
+
 def files_of(kind: str, pages: Sequence[Page], stem: str, save_picture: SavePicture | None = None) -> Files:
-    """Pictures are large, so they go to `save_picture` one by one. A document that failed throughout has no files."""
-    if all(page.status == "error" and not page.text for page in pages):
+    """Pictures are large, so they go to `save_picture` one by one. A document that has failed has no files."""
+    if has_failed(pages):
         return {}
     if kind == "text":
         return {file_name(stem, ".txt"): "\f".join(page.text or "" for page in pages).encode()}

@@ -14,15 +14,13 @@ from sail_pdf.core.parquet import read_part
 from sail_pdf.core.storage import write_whole
 from sail_pdf.pages.types import Block, Page
 
-from .files import files_of
+from .files import LAYOUT_COLUMNS, TEXT_COLUMNS, files_of
 from .ledger import checksum_at, checksum_of
 
 Row = dict[str, Any]
 Draw = Callable[[Row], Row]  # `draw_figure`, in a child process
 
 FILE_COLUMNS = ["path", "size", "modified", "sha256"]
-TEXT_COLUMNS = [*FILE_COLUMNS, "page", "status", "text"]
-LAYOUT_COLUMNS = ["width", "height", "rotation", "blocks", "words"]  # plain text needs none of these
 
 
 class Order(NamedTuple):
@@ -32,6 +30,13 @@ class Order(NamedTuple):
     kind: str
     stem: str
     drawn: list[str]  # the pictures that are there already, and need not be drawn again
+
+
+class Batch(NamedTuple):
+    """The work of one task."""
+
+    parts: list[str]  # those of the table that hold the documents' rows
+    orders: list[Order]
 
 
 class Destination(NamedTuple):
@@ -53,39 +58,28 @@ class Receipt:
     undrawn: str | None = None  # why a figure has no picture
     error: str | None = None  # why the files could not be written
 
-    def as_row(self) -> Row:
-        return vars(self) | {"files": [file._asdict() for file in self.files]}
-
     @staticmethod
-    def from_row(row: Row) -> "Receipt":
-        files = [MadeFile(**file) for file in row["files"]]
-        return Receipt(row["path"], row["kind"], files, row["undrawn"], row["error"])
+    def from_json(fields: Row) -> "Receipt":
+        files = [MadeFile(*file) for file in fields["files"]]
+        return Receipt(fields["path"], fields["kind"], files, fields["undrawn"], fields["error"])
 
 
-TEXT = pa.string()
-ORDER = pa.struct({"path": TEXT, "kind": TEXT, "stem": TEXT, "drawn": pa.list_(TEXT)})
-BATCH = pa.schema({"parts": pa.list_(TEXT), "orders": pa.list_(ORDER)})
-MADE_FILE = pa.struct(dict.fromkeys(MadeFile._fields, TEXT))
-RECEIPT = pa.schema({"path": TEXT, "kind": TEXT, "files": pa.list_(MADE_FILE), "undrawn": TEXT, "error": TEXT})
-
-
-def stage_batch(batch: Row, destinations: Mapping[str, Destination], draw: Draw | None) -> Iterator[Row]:
-    """A row of RECEIPT for each order of a BATCH. `destinations` are by kind."""
+def stage_batch(batch: Batch, destinations: Mapping[str, Destination], draw: Draw | None) -> Iterator[Receipt]:
+    """A receipt for each order. `destinations` are by kind."""
     orders = defaultdict(list)
-    for order in batch["orders"]:
-        orders[order["path"]].append(Order(**order))
-    needs_layout = any(order["kind"] != "text" for order in batch["orders"])
-    rows = rows_of(batch["parts"], list(orders), TEXT_COLUMNS + LAYOUT_COLUMNS if needs_layout else TEXT_COLUMNS)
+    for order in batch.orders:
+        orders[order.path].append(order)
+    needs_layout = any(order.kind != "text" for order in batch.orders)
+    columns = [*FILE_COLUMNS, *TEXT_COLUMNS, *(LAYOUT_COLUMNS if needs_layout else [])]
+    is_wanted = pc.field("path").isin(list(orders))
+    rows = pa.concat_tables(read_part(part, columns).filter(is_wanted) for part in batch.parts)
     for path, document_orders in orders.items():
         document = rows.filter(pc.field("path") == path).sort_by("page")
-        file = document.select(FILE_COLUMNS).slice(0, 1).to_pylist()[0]
-        pages = [Page.from_row(row) for page in document.to_batches(1) for row in page.to_pylist() if row["page"]]
+        (file,) = document.select(FILE_COLUMNS).slice(0, 1).to_pylist()
+        # One at a time: as dictionaries, a page's words take several times the memory.
+        pages = [Page.from_row(row) for page in document.to_batches(1) for row in page.to_pylist()]
         for order in document_orders:
-            yield Stager(order, destinations[order.kind], file, draw).stage(pages).as_row()
-
-
-def rows_of(parts: Sequence[str], paths: list[str], columns: list[str]) -> pa.Table:
-    return pa.concat_tables(read_part(part, columns).filter(pc.field("path").isin(paths)) for part in parts)
+            yield Stager(order, destinations[order.kind], file, draw).stage(pages)
 
 
 class Stager:

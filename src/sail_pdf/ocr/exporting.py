@@ -6,23 +6,22 @@ The client notes those in `_exports.json`, and gives the files their names.
 
 import hashlib
 import shutil
-import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import DataFrame
 
 from sail_pdf.core.errors import Error
-from sail_pdf.core.isolation.runs import Run, part_of_run
+from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.isolation.shipping import own_modules
 from sail_pdf.core.isolation.workers import Row, Task, isolated_once, task_of
 from sail_pdf.core.options import DocumentOptions
+from sail_pdf.core.parts import Tasks, workers_reach
 from sail_pdf.core.privacy import has_modes, make_output_folder, may_be_public
 from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import is_private, is_within, write_whole
@@ -30,12 +29,12 @@ from sail_pdf.export.figures import draw_figure
 from sail_pdf.export.ledger import LEDGER, Ledger
 from sail_pdf.export.names import folders_among, short_hash, stems_of
 from sail_pdf.export.options import ExportOptions
-from sail_pdf.export.staging import BATCH, RECEIPT, Destination, Order, Receipt, stage_batch
+from sail_pdf.export.staging import Batch, Destination, Order, Receipt, stage_batch
 from sail_pdf.export.updating import FolderUpdate, outdated_count, sweep
 from sail_pdf.pages.stored import StoredPages
 
-COMMIT_SECONDS = 15  # the most that a finished file waits for its name
 BATCH_PAGES = 1_000  # about a part's worth: a task decodes a part once for each batch that needs it
+ROUND_BATCHES = 4  # for each worker. A round's files get their names together, so an interruption loses one round
 
 
 @dataclass
@@ -65,16 +64,16 @@ def documents_in(table: StoredPages) -> dict[str, StoredDocument]:
     return dict(documents)
 
 
-def batches_of(orders: Iterable[Order], documents: Mapping[str, StoredDocument], workers: int) -> Iterator[Row]:
-    """Rows of BATCH. Documents that share parts go together, and there is work for every worker."""
+def batches_of(orders: Iterable[Order], documents: Mapping[str, StoredDocument], workers: int) -> Iterator[Batch]:
+    """Documents that share parts go together, and there is work for every worker."""
     by_path = defaultdict(list)
     for order in orders:
-        by_path[order.path].append(order._asdict())
+        by_path[order.path].append(order)
     most_pages = min(BATCH_PAGES, sum(documents[path].pages for path in by_path) / workers)
 
-    def batch_of(paths: list[str]) -> Row:
+    def batch_of(paths: list[str]) -> Batch:
         parts = sorted({part for path in paths for part in documents[path].parts})
-        return {"parts": parts, "orders": [order for path in paths for order in by_path[path]]}
+        return Batch(parts, [order for path in paths for order in by_path[path]])
 
     paths, pages = [], 0
     for path in sorted(by_path, key=lambda path: documents[path].parts):
@@ -87,13 +86,14 @@ def batches_of(orders: Iterable[Order], documents: Mapping[str, StoredDocument],
         yield batch_of(paths)
 
 
-def stage(
-    run: Run, batches: Iterable[Row], destinations: Mapping[str, Destination], drawing: Task | None
-) -> Iterator[Row]:
+def stage(run: Run, batch: Batch, destinations: Mapping[str, Destination], drawing: Task | None) -> list[Row]:
     """The task, on a worker or on the client. Figures are drawn in a child process."""
     draw = partial(isolated_once, run, drawing) if drawing else None
-    for batch in batches:
-        yield from stage_batch(batch, destinations, draw)
+    receipts = []
+    for receipt in stage_batch(batch, destinations, draw):
+        run.check()
+        receipts.append(vars(receipt))
+    return receipts
 
 
 def code_version() -> str:
@@ -129,7 +129,7 @@ class Exports:
         unknown = {
             kind: folder
             for kind, folder in self.options.folders.items()
-            if folder.is_dir() and not self.ledger.folder(kind, folder).documents
+            if folder.is_dir() and any(folder.iterdir()) and not self.ledger.folder(kind, folder).documents
         }
         if not unknown:
             return
@@ -139,19 +139,20 @@ class Exports:
         orders = [Order(path, kind, stem, []) for path, stem in stems_of(paths, inputs).items() for kind in unknown]
         if not orders:
             return
-        destinations = {kind: Destination(folder.as_posix(), None) for kind, folder in unknown.items()}
-        for receipts in self.receipts(orders, documents, destinations, drawing=None):
-            for receipt in receipts:
-                folder = self.ledger.folder(receipt.kind, unknown[receipt.kind])
-                for file in receipt.files:
-                    self.ledger.adopt(folder, receipt.path, file.name, str(file.checksum))
+        with self.writing():
+            for receipts in self.receipts(orders, documents, only_compare=True):
+                for receipt in receipts:
+                    folder = self.ledger.folder(receipt.kind, unknown[receipt.kind])
+                    for file in receipt.files:
+                        self.ledger.adopt(folder, receipt.path, file.name, str(file.checksum))
         self.save()
 
     def update(self) -> None:
         """Once the table is final: write, rename and delete until each folder says what the table says."""
         if not self.options.folders:
             return
-        documents = documents_in(StoredPages.open(self.table))
+        table = StoredPages.open(self.table)
+        documents = documents_in(table)
         versions = {path: document.version for path, document in documents.items()}
         code, updates = code_version(), {}
         for kind, folder in self.options.folders.items():
@@ -159,10 +160,10 @@ class Exports:
             updates[kind] = FolderUpdate(self.ledger, self.ledger.folder(kind, folder), versions, maker, self.say)
         orders = [order for update in updates.values() for order in update.plan(self.paths, self.input_folders)]
         self.make_folders({path for update in updates.values() for path in update.folder.documents})
-        with self.writing():
+        with self.writing(), table.in_use():
             sweep(self.ledger, self.options.folders.values())  # first too: on macOS, A.md is in the way of a.md
-            with self.staging() as destinations:
-                for receipts in self.receipts(orders, documents, destinations, self.drawing()):
+            with closing(self.receipts(orders, documents)) as rounds:
+                for receipts in rounds:
                     self.commit(receipts, updates)
             sweep(self.ledger, self.options.folders.values())
         self.save()
@@ -180,57 +181,34 @@ class Exports:
             if notice := make_output_folder(folder, may_be_public(paths, folder, is_locked)):
                 self.say(notice)
 
-    @contextmanager
-    def staging(self) -> Iterator[dict[str, Destination]]:
-        """A hidden folder in each export folder, so that a rename is enough. Another table's has another name."""
+    def receipts(
+        self, orders: Sequence[Order], documents: Mapping[str, StoredDocument], only_compare: bool = False
+    ) -> Generator[list[Receipt], None, None]:
+        """Have the orders carried out, and give the receipts of each round. What is then still staged is deleted."""
+        # A hidden folder within each export folder, so that a rename is enough. Another table's has another name.
         name = f".staging-{short_hash(self.table)}"
-        folders = self.options.folders
+        folders = {kind: folder.as_posix() for kind, folder in self.options.folders.items()}
+        destinations = {
+            kind: Destination(folder, None if only_compare else f"{folder}/{name}") for kind, folder in folders.items()
+        }
         try:
-            yield {kind: Destination(path.as_posix(), (path / name).as_posix()) for kind, path in folders.items()}
+            if orders:
+                tasks = self.tasks_for([f"{folder}/{name}" for folder in {folders[order.kind] for order in orders}])
+                task = partial(stage, destinations=destinations, drawing=None if only_compare else self.drawing())
+                workers = tasks.engine.workers if tasks.engine else 1
+                batches, step = list(batches_of(orders, documents, workers)), ROUND_BATCHES * workers
+                for start in range(0, len(batches), step):
+                    results = tasks.run(task, batches[start : start + step])
+                    yield [Receipt.from_json(receipt) for receipts in results for receipt in receipts]
         finally:
             for folder in folders.values():
-                shutil.rmtree(folder / name, ignore_errors=True)  # with what a killed run or a lost task has left
+                shutil.rmtree(f"{folder}/{name}", ignore_errors=True)  # with what a killed run or a lost task has left
 
-    def receipts(
-        self,
-        orders: Sequence[Order],
-        documents: Mapping[str, StoredDocument],
-        destinations: Mapping[str, Destination],
-        drawing: Task | None,
-    ) -> Iterator[list[Receipt]]:
-        """One receipt for each order, in lots that are worth a commit."""
-        waiting = {(order.path, order.kind): order for order in orders}
-        lot: list[Receipt] = []
-        begun = time.monotonic()
-        for row in self.carry_out(waiting.values(), documents, destinations, drawing) if orders else ():
-            receipt = Receipt.from_row(row)
-            if waiting.pop((receipt.path, receipt.kind), None):  # a task that is retried repeats its receipts
-                lot.append(receipt)
-            if receipt.error or not waiting or time.monotonic() - begun > COMMIT_SECONDS:
-                yield lot
-                lot, begun = [], time.monotonic()
-
-    def carry_out(
-        self,
-        waiting: Collection[Order],
-        documents: Mapping[str, StoredDocument],
-        destinations: Mapping[str, Destination],
-        drawing: Task | None,
-    ) -> Iterator[Row]:
-        """Rows of RECEIPT. If the job must be started again, it is on the orders that are still `waiting`."""
-        engine = self.engine
-        task = partial(stage, destinations=destinations, drawing=drawing)
-
-        def remaining() -> DataFrame:
-            batches = pa.Table.from_pylist(list(batches_of(waiting, documents, engine.workers)), BATCH)
-            return engine.map_rows(engine.send(batches), task, RECEIPT)
-
-        if engine.is_embedded:
-            for receipts in engine.stream(remaining, RECEIPT):
-                yield from receipts.to_pylist()
-        else:
-            with part_of_run(engine.name) as run:
-                yield from task(run, list(batches_of(waiting, documents, workers=1)))
+    def tasks_for(self, staging: Sequence[str]) -> Tasks:
+        if all(workers_reach(self.engine, folder) for folder in [*staging, self.table]):
+            return Tasks(self.engine)
+        self.say("The workers cannot reach both the table and its exports, so the client writes the exports.")
+        return Tasks()
 
     def commit(self, receipts: Sequence[Receipt], updates: Mapping[str, FolderUpdate]) -> None:
         written = [receipt for receipt in receipts if not receipt.error]
