@@ -12,7 +12,7 @@ import numpy as np
 import pypdfium2.raw as pdfium_c
 
 from .about import MOST_ANNOTATIONS, Annotation, name_of, tidy
-from .calls import moved_boxes, outputs, plain, results, string
+from .calls import annotations_of, moved_boxes, outputs, plain, results, string
 from .forms import NOT_SHOWN, tick_of, values_of
 
 INVOICE_FILES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
@@ -40,10 +40,8 @@ PLACES = {
 
 def form_fields(page: int, form: int, to_view: np.ndarray) -> Iterator[Annotation]:
     """Each field that shows a value, with its name as the target."""
-    count = min(plain("FPDFPage_GetAnnotCount")(page), MOST_ANNOTATIONS)
-    handles = list(filter(None, results("FPDFPage_GetAnnot", page, range(count))))
-    try:
-        for handle, subtype in zip(handles, results("FPDFAnnot_GetSubtype", handles), strict=True):
+    with annotations_of(page) as annotations:
+        for handle, subtype in annotations[:MOST_ANNOTATIONS]:
             if subtype != pdfium_c.FPDF_ANNOT_WIDGET or plain("FPDFAnnot_GetFlags")(handle) & NOT_SHOWN:
                 continue
             name = string("FPDFAnnot_GetFormFieldName", form, handle) if form else ""
@@ -55,8 +53,6 @@ def form_fields(page: int, form: int, to_view: np.ndarray) -> Iterator[Annotatio
                 yield Annotation(
                     "field", value, tidy(name), (left, top, round(right - left, 2), round(bottom - top, 2))
                 )
-    finally:
-        results("FPDFPage_CloseAnnot", handles)
 
 
 def _shown_value(handle: int, form: int) -> str:

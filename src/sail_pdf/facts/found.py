@@ -1,9 +1,14 @@
 """A field of a document, as the extraction gives it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from sail_pdf.pages.types import Page, as_record
 
 from .boxes import Place
 from .lines import Span
+
+DISAGREEMENT = "the sums disagree"  # with which `why` then begins
 
 
 class Field(NamedTuple):
@@ -23,6 +28,24 @@ class Field(NamedTuple):
 
     def doubted(self, why: str) -> "Field":
         return self._replace(sure=False, why=why) if self.value is not None else self
+
+
+class NamedValue(NamedTuple):
+    """One of a page's `annotations`: a form field, or a field of an embedded invoice."""
+
+    kind: str
+    text: str
+    target: str  # its name
+    x: float | None
+    y: float | None
+    width: float | None
+    height: float | None
+
+
+def named_values(pages: Sequence[Page], kind: str) -> list[tuple[int | None, NamedValue]]:
+    """Each with the number of its page."""
+    found = ((page.page, as_record(NamedValue, note)) for page in pages for note in page.annotations or ())
+    return [(number, value) for number, value in found if value.kind == kind]
 
 
 def printed_field(name: str, value: str, span: Span, sure: bool, why: str) -> Field:

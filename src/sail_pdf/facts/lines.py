@@ -46,7 +46,7 @@ class TextLine:
         return [Span(self, *match.span()) for match in found]
 
 
-PHRASE = re.compile(r"[^\s:.=|](?:[^\t]*\S)?")
+PHRASE = re.compile(r"(?:[^\s:.=|]|=(?=[^\W\d]))(?:[^\t]*\S)?")
 
 
 class Span(NamedTuple):

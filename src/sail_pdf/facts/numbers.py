@@ -10,7 +10,8 @@ from typing import NamedTuple
 from .currencies import is_currency
 
 POINT, COMMA = ".", ","
-MOST_DIGITS = 24  # a longer run of digits is an identifier
+WHOLE_DIGITS = 17  # a longer run of digits is an identifier
+DECIMAL_PLACES = 10  # that are stored; with the whole digits, they fit the 28 digits of Python's decimals
 DECISIVE_MAJORITY = 4  # so many times the other sign's votes; a misread figure or a section number must not decide
 
 # Every replacement is one character, so that places in the text stay as they are.
@@ -19,7 +20,7 @@ PLAIN_SIGNS = str.maketrans(
 )
 DIGITS = r"(?:\d{1,3}(?: \d{3})+(?![\d'])(?:[.,]\d+)?|\d+(?:[.,']\d+)*|[.,]\d+)"
 RAISED_MARK = re.compile(r"[⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ*†‡§]+(?:,[⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹]+)*")
-BRACKETED_MARK = re.compile(r"(?<=[\d)%-]) ?(?:[(\[](?:[a-z]|\d{1,2})[)\]],? ?)+$")
+BRACKETED_MARK = re.compile(r"(?<=[\d)%a-z-]) ?(?:[(\[](?:[a-z]|\d{1,2})[)\]],? ?)+$")
 FIGURE = re.compile(rf"(?P<before>[^\d]{{0,9}}?)(?P<digits>{DIGITS})(?:[.,]-{{1,2}}|\.)?(?P<after>[^\d]{{0,16}})")
 NOTHING = re.compile(r"(?P<before>[^\d-]{0,4}?) ?(?:-{1,3}|[Nn]il|NIL) ?(?P<after>[^\d-]{0,4})")
 TOKEN = re.compile(r"[-+()%‰]|[^-+()%‰ ]+")
@@ -86,7 +87,7 @@ def readings(digits: str) -> dict[str, Decimal]:
         match = pattern.fullmatch(digits)
         if match and digits:
             whole, fraction = re.sub(r"\D", "", match["whole"]) or "0", match["fraction"] or ""
-            if len(whole) + len(fraction) <= MOST_DIGITS:
+            if len(whole) <= WHOLE_DIGITS and len(fraction) <= 2 * DECIMAL_PLACES:
                 found[sign] = Decimal(f"{whole}.{fraction}")
     return found
 

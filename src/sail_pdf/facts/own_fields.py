@@ -10,7 +10,7 @@ from sail_pdf.pages.types import Page
 
 from .boxes import Place
 from .dates import DAY_FIRST, find_dates, order_of
-from .found import Field
+from .found import Field, named_values
 from .lines import Span, TextLine, plain_letters, read_lines
 from .numbers import decimal_sign_of, find_amounts, read_figure
 
@@ -139,15 +139,14 @@ def read_own_fields(pages: Sequence[Page], definitions: Sequence[OwnField]) -> l
 def _in_forms(definition: OwnField, pages: Sequence[Page], conventions: Conventions) -> Iterator[Field]:
     """A form names its fields like "form1[0].Surname[0]". The whole name counts, and so does its last part."""
     wanted = {_key(name) for name in (definition.name, *definition.labels)}
-    for page in pages:
-        for note in page.annotations or ():
-            name = re.sub(r"\[\d+\]", "", note["target"] or "")
-            if note["kind"] == "field" and wanted & {_key(name), _key(name.rpartition(".")[2])}:
-                parsed = PARSERS[definition.type](note["text"] or "", conventions)
-                if parsed:
-                    why = parsed.doubt or f"it is in the form field {note['target']}"
-                    found = Field(definition.name, parsed.value, note["text"], parsed.doubt is None, why)
-                    yield found.at(Place(page.page, note["x"], note["y"], note["width"], note["height"]))
+    for page, note in named_values(pages, "field"):
+        name = re.sub(r"\[\d+\]", "", note.target)
+        is_wanted = _key(name) in wanted or _key(name.rpartition(".")[2]) in wanted
+        parsed = PARSERS[definition.type](note.text, conventions) if is_wanted else None
+        if parsed:
+            why = parsed.doubt or f"it is in the form field {note.target}"
+            found = Field(definition.name, parsed.value, note.text, parsed.doubt is None, why)
+            yield found.at(Place(page, note.x, note.y, note.width, note.height))
 
 
 def _key(name: str) -> str:

@@ -9,7 +9,7 @@ from sail_pdf.pages.types import Page
 
 from .boxes import Place, place_of
 from .currencies import count_named
-from .invoices.items import mark_items
+from .invoices.items import mark_disagreement, mark_items
 from .invoices.reading import read_invoice
 from .numbers import COMMA, POINT, decimal_sign_of
 from .tables.grid import Entry, Section, read_grid
@@ -69,9 +69,10 @@ def read_values(pages: Sequence[Page]) -> list[Value]:
     for table, own_sections in tables:
         context = Context(table.note, table.general_note, named_currencies)
         _interpret(own_sections, decimal_sign_of(_digits(own_sections)) or document_sign, context)
-    amounts = read_invoice(pages).amounts
-    if amounts:
-        mark_items(sections, amounts)
+    invoice = read_invoice(pages)
+    if invoice.amounts:
+        mark_items(sections, invoice.amounts)
+        mark_disagreement(_entries(sections), invoice.fields.values())
     return [value for number, (table, own) in enumerate(tables, 1) for value in _values(number, table, own)]
 
 
@@ -110,6 +111,7 @@ def _sign_by_sums(sections: Sequence[Section], context: Context) -> str | None:
 def _read_with(sections: Sequence[Section], decimal_sign: str | None, context: Context) -> None:
     for entry in _entries(sections):
         entry.number = entry.figure.number(decimal_sign) if entry.figure else None
+        entry.decimals = 0 if entry.number is None else -int(entry.number.as_tuple().exponent)
         entry.check, entry.why = "unchecked", None
     for section in sections:
         measure_section(section, context)

@@ -1,5 +1,6 @@
 """Choose an invoice's date and its due date."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 from enum import IntEnum
@@ -98,7 +99,8 @@ def choose_dates(dates: Sequence[Dated], order: DateOrder) -> dict[str, Field]:
     if issued:
         best = max(dated.kind for dated in issued)
         peers = [dated for dated in issued if dated.kind == best]
-        chosen = max(peers, key=lambda dated: len(_same_day(dated, issued)))
+        counts = Counter(dated.mention.readings for dated in issued)
+        chosen = max(peers, key=lambda dated: counts[dated.mention.readings])
         is_only = len(_same_day(chosen, issued)) == len(issued)
         doubt = _doubt(chosen, peers, dates)
         if best is Kind.OTHER or (best is Kind.UNLABELLED and not is_only):
@@ -118,7 +120,7 @@ def _same_day(chosen: Dated, dates: Sequence[Dated]) -> list[Dated]:
 
 
 def _doubt(chosen: Dated, peers: Sequence[Dated], dates: Sequence[Dated]) -> str | None:
-    rival = next((dated for dated in peers if dated not in _same_day(chosen, peers)), None)
+    rival = next((dated for dated in peers if not _same_day(chosen, [dated])), None)
     if rival:
         return f"another date has a like label: {rival.span.text}"
     if not chosen.span.is_clear and len(_same_day(chosen, dates)) == 1:

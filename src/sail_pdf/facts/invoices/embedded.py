@@ -11,7 +11,7 @@ from sail_pdf.pages.types import Page
 
 from ..currencies import code_of, count_named, signs_in
 from ..dates import find_dates
-from ..found import Field, printed_field
+from ..found import DISAGREEMENT, Field, named_values, printed_field
 from ..lines import Span, TextLine, plain_letters
 from .amounts import Amount
 
@@ -21,18 +21,16 @@ AMOUNTS = ("net", "tax", "total")
 def with_embedded(
     fields: dict[str, Field], pages: Sequence[Page], lines: Sequence[TextLine], amounts: Sequence[Amount]
 ) -> dict[str, Field]:
-    stated = {
-        note["target"]: note["text"] for page in pages for note in page.annotations or () if note["kind"] == "invoice"
-    }
+    stated = {note.target: note.text for _, note in named_values(pages, "invoice")}
     return {
-        name: _compared(field, stated[name] or "", lines, amounts) if stated.get(name) else field
+        name: _compared(field, stated[name], lines, amounts) if stated.get(name) else field
         for name, field in fields.items()
     }
 
 
 def _compared(field: Field, stated: str, lines: Sequence[TextLine], amounts: Sequence[Amount]) -> Field:
     if field.value is not None and _is_same(field.name, field.value, stated):
-        if field.why.startswith("the sums disagree"):
+        if field.why.startswith(DISAGREEMENT):
             return field
         return field._replace(sure=True, why="the embedded XML says the same")
     span = _where_printed(field.name, stated, lines, amounts)

@@ -1,12 +1,16 @@
 """Tell an invoice's line items from the subtotals, taxes and totals in the same table."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from sail_pdf.pages.types import Word
+
 from ..dates import folded
+from ..found import DISAGREEMENT, Field
 from ..tables.grid import Entry, Row, Section
 from ..tables.measures import AMOUNT
-from ..tables.sums import CHECKED, UNCHECKED
+from ..tables.sums import CHECKED, CONFLICT, UNCHECKED
 from .amounts import Amount
 from .labels import ITEM_TITLE, Role, role_of
 from .totals import TOTAL_ROLES
@@ -24,7 +28,7 @@ def mark_items(sections: Sequence[Section], amounts: Sequence[Amount]) -> None:
         is_titled = any(ITEM_TITLE.search(folded(text)) for row, _ in found[:1] for text in _titles(row))
         if is_titled or (not items and _adds_up(found, sums)):
             items += found
-            _mark_summary(section, [row for row, _ in found])
+            _mark_summary(section, {row for row, _ in found})
         else:
             for row in section:
                 row.is_total = row.is_total or (bool(row.figures) and _role(row) is not None)
@@ -34,6 +38,20 @@ def mark_items(sections: Sequence[Section], amounts: Sequence[Amount]) -> None:
         for _, entry in items:
             if entry.check == UNCHECKED:
                 entry.check, entry.why = CHECKED, None
+
+
+def mark_disagreement(entries: Sequence[Entry], fields: Iterable[Field]) -> None:
+    """Where net and tax do not make the total, their cells are in conflict, whichever tables they stand in."""
+    for field in fields:
+        if field.why.startswith(DISAGREEMENT):
+            for entry in entries:
+                if entry.source.page == field.page and any(word.x == field.x for word in _words_at(entry, field)):
+                    entry.check, entry.why = CONFLICT, field.why
+
+
+def _words_at(entry: Entry, field: Field) -> list[Word]:
+    top, bottom = field.y or 0, (field.y or 0) + (field.height or 0)
+    return [word for word in entry.source.words if top <= word.y + word.height / 2 <= bottom]
 
 
 def _titles(row: Row) -> list[str]:
@@ -90,7 +108,13 @@ def _adds_up(items: Sequence[tuple[Row, Entry]], sums: Sequence[Amount]) -> bool
     return any(amount.number == whole and own_words.isdisjoint(map(id, amount.span.line.words)) for amount in sums)
 
 
-def _mark_summary(section: Section, items: Sequence[Row]) -> None:
+def _mark_summary(section: Section, items: set[Row]) -> None:
+    """A line of words beneath an item describes it. It is no title for the items that follow."""
+    descriptions: set[Row] = set()
+    for above, row in itertools.pairwise(section):
+        if not row.figures and (above in items or above in descriptions) and not row.entries[0].text.endswith(":"):
+            descriptions.add(row)
     for row in section:
         if row.figures and row not in items and _role(row) is not None:
-            row.is_total = True
+            row.is_total, row.parents = True, []
+        row.parents = [parent for parent in row.parents if parent not in descriptions]

@@ -9,7 +9,7 @@ from sail_pdf.pages.types import Page
 
 from ..currencies import SHARED_SIGNS, code_of, count_named, signs_in
 from ..found import Field, printed_field
-from ..lines import Span, TextLine, read_lines
+from ..lines import Span, TextLine, plain_letters, read_lines
 from . import labels
 from .amounts import Amount, find_amounts_of_money
 from .dating import choose_dates, date_order, printed_dates
@@ -24,6 +24,8 @@ TITLE_PAGES = 2  # an invoice says what it is on its first page, or behind a cov
 LONGEST_TITLE = 7  # words, with its number and its date
 HEAD_LINES = 16  # further down, "Statement" or "Quote" heads a part of the document and not the whole
 MOST_PAGES_UNTITLED = 2
+UNTITLED = "no invoice: it does not call itself one"
+ANY_TITLE = re.compile(rf"\b(?:{labels.INVOICE}|{labels.NUMBERED_INVOICE})(?:\b|n[ru])")
 AMERICAN_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}(?:-\d{4})?$|\bUnited States\b|\bUSA\b", re.MULTILINE)
 
 
@@ -40,18 +42,21 @@ def read_invoice(pages: Sequence[Page]) -> Invoice:
     if not any(page.words for page in pages):
         has_text = any(page.text for page in pages)
         return _nothing("it was read without boxes, by --no-layout" if has_text else "no text could be read")
+    opening = " ".join(page.text or "" for page in pages[:TITLE_PAGES])
+    if len(pages) > MOST_PAGES_UNTITLED and not ANY_TITLE.search(labels.mend_words(plain_letters(opening))):
+        return _nothing(UNTITLED)
     head = read_lines(pages[:TITLE_PAGES], labels.mend_words)
     title, other_title = _titles(head)
     if other_title:
         return _nothing(f"no invoice: its title is {other_title.text}")
     if not title and len(pages) > MOST_PAGES_UNTITLED:
-        return _nothing("no invoice: it does not call itself one")
+        return _nothing(UNTITLED)
     lines = head if len(pages) <= TITLE_PAGES else read_lines(pages, labels.mend_words)
     amounts = find_amounts_of_money(lines)
     fields, total = choose_totals(amounts)
     roles = {amount.role for amount in amounts}
     if not title and (total is None or total.number.as_tuple().exponent != -2):
-        return _nothing("no invoice: it does not call itself one")
+        return _nothing(UNTITLED)
     fields["currency"] = _currency(lines, amounts, total)
     fields["sender"] = choose_sender(lines)
     fields["number"], has_several = choose_number(lines)
@@ -64,7 +69,7 @@ def read_invoice(pages: Sequence[Page]) -> Invoice:
     doubt = None
     if not title and not is_from_a_till:
         if not dates:
-            return _nothing("no invoice: it does not call itself one")
+            return _nothing(UNTITLED)
         doubt = "it may be no invoice: it does not call itself one"
     elif total is None or not roles.intersection([*TOTAL_ROLES, Role.CHANGE]):
         doubt = "it may be no invoice: it has no total"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from ..found import Field, printed_field
+from ..found import DISAGREEMENT, Field, printed_field
 from .amounts import Amount
 from .labels import Role
 
@@ -15,6 +15,7 @@ LABEL_WEIGHTS = {Role.GROSS: 4.0, Role.DUE: 3.5, Role.TOTAL: 3.0, Role.SUBTOTAL:
 SUM_WEIGHT = 2.0  # net and tax, or the tender less the change, or the rounding lead to it
 ECHO_WEIGHT = 1.0  # the items, or a payment, come to the same
 STEP_PENALTY = 6.0  # it is only a step on the way to another amount
+UNLIKELY_PENALTY = 3.0  # it is less than the net, or is itself a net on which tax is due
 TOTAL_ROLES = (Role.GROSS, Role.DUE, Role.TOTAL)
 LARGEST_ROUNDING = Decimal(1)
 HIGHEST_TAX_RATE = Decimal("0.35")
@@ -164,7 +165,7 @@ def choose_totals(amounts: Sequence[Amount]) -> tuple[dict[str, Field], Amount |
     doubt = None
     if total and net and tax and not equation and net.number != total.number:
         found = net.number + tax.number
-        doubt = f"the sums disagree: net {net.number:f} plus tax {tax.number:f} is {found:f}, not {total.number:f}"
+        doubt = f"{DISAGREEMENT}: net {net.number:f} plus tax {tax.number:f} is {found:f}, not {total.number:f}"
     if total:
         fields["total"] = _total_field(total, ledger, doubt)
     is_sure = equation is not None and fields["total"].sure
@@ -182,14 +183,16 @@ def _best_total(ledger: Ledger) -> Amount | None:
         candidates = [amount for amount in candidates if amount.role is not Role.PAID]
     goals = [amount for amount in candidates if amount.role is not Role.PAID]
     least_net = min((net.size for net in ledger.having(Role.NET) if not net.is_in_column), default=0)
+    is_taxed = any(tax.number for tax in ledger.taxes)
 
     def weight(amount: Amount) -> tuple[float, Decimal, int]:
         score = LABEL_WEIGHTS[amount.role or Role.PAID]
         score += SUM_WEIGHT * len(list(ledger.sums_for(amount))) + ECHO_WEIGHT * len(list(ledger.echoes_of(amount)))
         if any(ledger.is_step(amount, goal) for goal in goals):
             score -= STEP_PENALTY
-        if amount.size < least_net and not ledger.having(Role.DISCOUNT):
-            score -= STEP_PENALTY / 2
+        is_below_net = amount.size < least_net and not ledger.having(Role.DISCOUNT)
+        if is_below_net or (amount.role in (Role.NET, Role.SUBTOTAL) and is_taxed and not ledger.change_from(amount)):
+            score -= UNLIKELY_PENALTY
         return score, amount.size, amount.span.line.index
 
     return max(candidates, key=weight, default=None)

@@ -15,11 +15,12 @@ from ..currencies import is_currency
 from ..dates import find_dates, folded
 from ..numbers import Figure, read_figure, without_marks
 from .scales import is_only_a_note, read_note
-from .vocabulary import BALANCE, IDENTIFIER_HEADER, names_total
+from .vocabulary import BALANCE, IDENTIFIER_HEADER, IDENTIFIER_LABEL, names_total
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 CLOSING_SIGNS = re.compile(r"\)? ?%? ?\)?|CR|DR|Cr|Dr")  # in a cell of their own, they belong to the figure before
 QUOTES_FIGURES = re.compile(r"\d,\d{3}\b.*(?<!,)(?<! and)$")
+FOOTNOTE_MARK = re.compile(r"\(\d\)")
 LEAST_INDENT = 3.0  # points; less is the side bearing of a letter, or a scan's jitter
 LONGEST_CODE = 9  # a longer run of digits without any separator is a bar code or an account
 
@@ -43,6 +44,7 @@ class Entry:
     figure: Figure | None
     column_labels: list[str] = field(default_factory=list)
     number: Decimal | None = None
+    decimals: int = 0  # places
     measure: str = "amount"  # one of those in `measures`
     scale: int = 1
     unit: str | None = None
@@ -70,6 +72,7 @@ class Row:
     corner: str = ""  # the title of the column of labels
     left: float | None = None  # where its label begins
     is_total: bool = False
+    parts: list["Row"] = field(default_factory=list)  # the rows above that it is the total of
     item: int | None = None
 
     @property
@@ -249,12 +252,15 @@ def _label(section: Section, header: list[Row], notes: list[str]) -> None:
     _spread_titles(titles, header, section, first_figure)
     for row in section:
         figures = [entry for entry in row.entries if entry.figure and entry.column not in naming]
-        row.figures = {entry.column: entry for entry in figures if not _is_code(entry)}
+        names_code = IDENTIFIER_LABEL.search(folded(row.entries[0].text))
+        row.figures = {entry.column: entry for entry in figures if not _is_code(entry, bool(names_code))}
         for entry in row.figures.values():
             entry.column_labels = next((titles[column] for column in entry.columns if titles[column]), [])
         last = max(row.figures, default=row.entries[-1].column)
         labels = [entry for entry in row.entries if not entry.figure and (entry.column <= last or not first_figure)]
         labels = labels or [entry for entry in row.entries if entry.column in naming]
+        if not figures and first_figure and len(labels) > 1 and labels[-1].column >= first_figure:
+            labels = []  # a label with a value that is no figure, and so no title for the rows beneath
         if not figures and is_only_a_note(" ".join(entry.text for entry in labels)):
             notes = [*notes, " ".join(entry.text for entry in labels)]
             labels = []
@@ -277,8 +283,9 @@ def _spread_titles(titles: dict[int, list[str]], header: list[Row], section: Sec
                     titles[column].insert(0, _tidy(inside[0].text))
 
 
-def _is_code(entry: Entry) -> bool:
-    return entry.text.isdecimal() and (len(entry.text) > LONGEST_CODE or (entry.text[0] == "0" and len(entry.text) > 1))
+def _is_code(entry: Entry, is_named_so: bool) -> bool:
+    has_leading_zero = entry.text[0] == "0" and len(entry.text) > 1
+    return entry.text.isdecimal() and (is_named_so or has_leading_zero or len(entry.text) > LONGEST_CODE)
 
 
 def _naming_columns(section: Section, titles: dict[int, list[str]]) -> set[int]:
@@ -292,8 +299,11 @@ def _naming_columns(section: Section, titles: dict[int, list[str]]) -> set[int]:
         is_first = column == min(columns) and len(columns) > 1
         is_mostly_words = 2 * len(figures) < len(entries) and not any(re.search("[.,]", e.text) for e in figures)
         is_count_up = len(figures) > 2 and [e.text.rstrip(".") for e in figures] == _counted(len(figures))
+        are_marks = (
+            not titles[column] and any(titles.values()) and all(FOOTNOTE_MARK.fullmatch(e.text) for e in entries)
+        )
         is_identifier = bool(titles[column] and IDENTIFIER_HEADER.fullmatch(folded(titles[column][-1])))
-        if is_identifier or (is_first and (all(map(_is_year, figures)) or is_mostly_words or is_count_up)):
+        if are_marks or is_identifier or (is_first and (all(map(_is_year, figures)) or is_mostly_words or is_count_up)):
             naming.add(column)
     return naming
 

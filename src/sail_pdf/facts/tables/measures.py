@@ -51,10 +51,6 @@ class Context(NamedTuple):
     named_currencies: Counter[str]
 
 
-def decimals_of(entry: Entry) -> int:
-    return 0 if entry.number is None else max(0, -int(entry.number.as_tuple().exponent))
-
-
 def size_of(entry: Entry) -> Decimal:
     return abs(entry.number or Decimal(0))
 
@@ -98,7 +94,7 @@ def measure_section(section: Section, context: Context) -> None:
             entry.measure = _measure_of(entry, row, is_money)
         _carry_percent_signs(cells)
     amounts = [entry for row in section for entry in row.figures.values() if entry.measure == AMOUNT]
-    usual_decimals = Counter(decimals_of(entry) for entry in amounts if not is_dash(entry))
+    usual_decimals = Counter(entry.decimals for entry in amounts if not is_dash(entry))
     has_cents = max(usual_decimals, key=usual_decimals.__getitem__, default=0) >= CENTS
     is_in_full = has_cents or any(size_of(entry) >= LARGEST_LIKELY_SCALED for entry in amounts)
     general_note = (
@@ -125,9 +121,10 @@ def _measure_of(entry: Entry, row: Row, is_column_of_money: bool) -> str:
         return PERCENT if _printed_unit(entry) == "%" else COUNT
     own = [*entry.column_labels[-1:], row.label, *reversed(entry.column_labels[:-1])]
     inherited = [parent.label for parent in reversed(row.parents) if not parent.figures]
-    inherited += [] if read_note(row.corner) else [row.corner]
+    if not read_note(row.corner) and "%" not in row.corner[2:]:
+        inherited.append(row.corner)
     if entry.column_labels and TITLE_OF_MONEY.fullmatch(folded(entry.column_labels[-1])):
-        own = [row.label]  # beneath a title such as "Common shares"
+        own = [row.label] if _measure_named(row.label) != PERCENT else []  # beneath a title such as "Common shares"
     elif is_column_of_money:
         own = [label for label in own if label is row.label or _measure_named(label) == PER_SHARE]
     for place, label in enumerate(own + inherited):
@@ -137,7 +134,7 @@ def _measure_of(entry: Entry, row: Row, is_column_of_money: bool) -> str:
         is_small = entry.number is None or abs(entry.number) < LARGEST_LIKELY_RATE
         if place >= len(own) and measure in (PERCENT, RATE) and not is_small:
             continue  # a group that is not indented may have ended
-        if place >= len(own) and measure == PER_SHARE and decimals_of(entry) < CENTS and not is_dash(entry):
+        if place >= len(own) and measure == PER_SHARE and entry.decimals < CENTS and not is_dash(entry):
             continue
         return measure
     return AMOUNT
@@ -157,7 +154,7 @@ def _carry_percent_signs(cells: list[tuple[Row, Entry]]) -> None:
         if not opens_a_run and not (is_closed and last_row and last_row.is_total):
             continue
         for _, entry in between:
-            fits = is_dash(entry) or is_dash(first) or decimals_of(entry) == decimals_of(first)
+            fits = is_dash(entry) or is_dash(first) or entry.decimals == first.decimals
             if entry.measure == AMOUNT and not (fits and size_of(entry) < LARGEST_LIKELY_RATE):
                 break
             if entry.measure == AMOUNT:
@@ -166,7 +163,7 @@ def _carry_percent_signs(cells: list[tuple[Row, Entry]]) -> None:
 
 def _looks_like_a_rate(entry: Entry) -> bool:
     """Among whole millions, 3.74 is a price or a ratio, whatever its label."""
-    return decimals_of(entry) >= CENTS and size_of(entry) < LARGEST_LIKELY_RATE
+    return entry.decimals >= CENTS and size_of(entry) < LARGEST_LIKELY_RATE
 
 
 def _own_note(entry: Entry, row: Row) -> ScaleNote | None:
@@ -191,7 +188,7 @@ def _scale_of(entry: Entry, row: Row, note: ScaleNote | None) -> int:
         is_few = size_of(entry) < FEWEST_LIKELY_SHARES and re.search(
             "average|outstanding", folded(" ".join(row.labels))
         )
-        return note.shares or (note.amounts if decimals_of(entry) or is_few else None) or 1
+        return note.shares or (note.amounts if entry.decimals or is_few else None) or 1
     if entry.measure == COUNT:
         return (note.amounts or 1) if is_own and not note.currency else 1
     stems = {word[:5] for word in re.findall("[a-z]{3,}", folded(" ".join([row.label, *entry.column_labels[-1:]])))}

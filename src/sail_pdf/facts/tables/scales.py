@@ -25,6 +25,10 @@ SCALE = re.compile(
     "|".join(rf"(?P<word{scale}>\b(?:{words})(?![a-z]))" for scale, words in reversed(SCALE_WORDS.items()))
     + "".join(f"|(?P<short{scale}>{shorthand})" for scale, shorthand in SCALE_SHORTHANDS.items())
 )
+# Most text has none of this, and it is quick to find that out.
+HINT = re.compile(
+    r"(?:thous|taus|tsd|mil|duiz|lac|lakh|mio|cror|bill|mrd|000|[$€£¥₹]|eur|usd|chf|sek|\b[mb]n?\b|\bm?[km]\b)"
+)
 AFTER_A_QUANTITY = re.compile(r"(?:\d|\b(?:a|one|two|three|five|ten|hundred|several|many|per|of|pro|par|por))[ -]?$")
 OF_OTHER_THINGS = re.compile(
     r" of (?!u\.?s\b|us ?\$|[a-z. ]{0,16}(?:dollars|euros?|pounds|francs|yen|rupees|shares|units|ton))"
@@ -56,6 +60,8 @@ class ScaleNote(NamedTuple):
 def read_note(text: str) -> ScaleNote | None:
     """The note of scale in a header, a caption or a sentence. "Sales rose by $5 million" is none."""
     plain = folded(" ".join(text.split()))
+    if not HINT.search(plain):
+        return None
     amounts = shares = None
     clause_start, exceptions = 0, ""
     for match in SCALE.finditer(plain):

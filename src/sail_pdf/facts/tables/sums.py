@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..dates import folded
 from .grid import Entry, Row, Section
-from .measures import AMOUNT, PERCENT, RATE, SHARES, decimals_of
+from .measures import AMOUNT, PERCENT, RATE, SHARES
 from .vocabulary import BALANCE, CARRIED_OVER, DEDUCTION, NOT_ADDITIVE, RESULT, names_total, names_whole
 
 CHECKED, CONFLICT, UNCHECKED = "checked", "conflict", "unchecked"
@@ -32,15 +32,7 @@ class Sum(NamedTuple):
     total: Entry
     parts: list[Entry]
     found: Decimal
-
-    @property
-    def outcome(self) -> str:
-        difference = abs(self.found - (self.total.number or 0))
-        if not difference:
-            return EXACT
-        may_be_rounded = self.total.scale > 1 or self.total.measure != AMOUNT
-        step = Decimal(1).scaleb(-max(map(decimals_of, [self.total, *self.parts])))
-        return ROUNDED if may_be_rounded and difference <= step * (len(self.parts) + 1) / 2 else WRONG
+    outcome: str
 
     @property
     def digits(self) -> int:
@@ -52,12 +44,11 @@ class Sum(NamedTuple):
 
     def record(self) -> None:
         """A conflict outweighs another sum that agrees, and that outweighs one that is only near."""
-        outcome = self.outcome
         why = f"the parts add up to {self.found:,f}, not {self.total.number:,f}"
         for entry in (self.total, *self.parts):
-            if outcome == WRONG:
+            if self.outcome == WRONG:
                 entry.check, entry.why = CONFLICT, why
-            elif outcome == EXACT and entry.check != CONFLICT:
+            elif self.outcome == EXACT and entry.check != CONFLICT:
                 entry.check, entry.why = CHECKED, None
             elif entry.check == UNCHECKED:
                 entry.why = f"{why}, which rounding may explain"
@@ -69,7 +60,16 @@ def sum_of(total: Entry, signed_parts: Iterable[tuple[int, Entry | None]]) -> Su
     if not parts or total.number is None or any(part.number is None for _, part in parts):
         return None
     found = sum((sign * (part.number or Decimal(0)) for sign, part in parts), Decimal(0))
-    return Sum(total, [part for _, part in parts], found)
+    entries = [part for _, part in parts]
+    return Sum(total, entries, found, _outcome(abs(found - total.number), total, entries))
+
+
+def _outcome(difference: Decimal, total: Entry, parts: list[Entry]) -> str:
+    if not difference:
+        return EXACT
+    may_be_rounded = total.scale > 1 or total.measure != AMOUNT
+    step = Decimal(1).scaleb(-max(entry.decimals for entry in (total, *parts)))
+    return ROUNDED if may_be_rounded and difference <= step * (len(parts) + 1) / 2 else WRONG
 
 
 def _are_alike(part: Entry, total: Entry) -> bool:
@@ -107,6 +107,7 @@ def _check_totals(rows: list[Row]) -> None:
             parts = _expected_parts(row, open_rows)
             _record_lone_conflict(row, parts, is_last=row is rows[-1] and len(parts) == len(rows) - 1)
         if parts:
+            row.parts = parts
             del open_rows[open_rows.index(parts[0]) :]
         if any(entry.measure != PERCENT for entry in row.figures.values()) or _continues_percentages(row, open_rows):
             open_rows.append(row)
@@ -136,9 +137,17 @@ def _after(row: Row, rows: list[Row]) -> Iterator[Row]:
     return (rows[place] for place in range(start, len(rows)))
 
 
+def _figures_in(row: Row, column: int) -> list[Entry]:
+    """Where a subtotal leaves a column blank, its parts count in its place."""
+    if column in row.figures:
+        return [row.figures[column]]
+    return [entry for part in row.parts for entry in _figures_in(part, column)]
+
+
 def _sums(row: Row, parts: Sequence[Row], signs: Sequence[int]) -> list[Sum]:
+    signed = list(zip(signs, parts, strict=True))
     sums = (
-        sum_of(total, zip(signs, (part.figures.get(column) for part in parts), strict=True))
+        sum_of(total, ((sign, entry) for sign, part in signed for entry in _figures_in(part, column)))
         for column, total in row.figures.items()
     )
     return [found for found in sums if found]
@@ -154,6 +163,8 @@ def _record_agreeing(sums: list[Sum]) -> None:
     """Where the other columns add up, one that does not is a conflict, unless its figures are not for adding."""
     agreeing = {(found.total.measure, found.total.unit) for found in sums if found.outcome != WRONG}
     for found in sums:
+        if found.outcome == WRONG and found.total.number == found.parts[-1].number:
+            continue  # a column of what remains, whose total is its last figure
         is_expected = _is_additive(found.total) and (found.total.measure, found.total.unit) in agreeing
         is_money = _is_additive(found.total) and found.total.measure == AMOUNT and len(found.parts) > 1
         if found.outcome != WRONG or (is_expected and found.total.measure in (AMOUNT, SHARES)) or is_money:
@@ -170,7 +181,8 @@ def _best_parts(row: Row, open_rows: list[Row]) -> tuple[list[Row], list[Sum]]:
         sums = _sums(row, parts, signs)
         digits = sum(found.digits for found in sums) - chance
         all_agree = all(found.outcome != WRONG for found in sums if _is_additive(found.total))
-        if len(parts) == 1 and not all(found.outcome == EXACT for found in sums):
+        is_copy = all(found.outcome == EXACT for found in sums) and any(found.found for found in sums)
+        if len(parts) == 1 and not is_copy:
             continue
         if chance and sum(found.digits > 0 for found in sums) < 2:
             continue  # in one column, free signs would excuse a lost minus
@@ -190,7 +202,7 @@ def _candidates(row: Row, above: list[Row], may_subtract: bool) -> Iterator[tupl
                 continue
             entries = [other.figures.get(column) for other in rows]
             numbers = [float(entry.number or 0) if entry and _are_alike(entry, total) else 0.0 for entry in entries]
-            step = 10.0 ** -decimals_of(total)
+            step = 10.0**-total.decimals
             for count, signs, chance in _signs_that_fit(float(total.number), numbers, step, rows, may_subtract):
                 key = (rows[-count].index, signs)
                 if key not in seen and (count > 1 or row.is_total):
@@ -272,7 +284,7 @@ def _check_across(rows: list[Row]) -> None:
 def _sums_across(rows: list[Row], column: int, run: list[int]) -> list[Sum]:
     totals = [(row, row.figures[column]) for row in rows if column in row.figures]
     sums = (
-        sum_of(total, ((1, row.figures.get(other)) for other in run))
+        sum_of(total, ((1, part) for part in map(row.figures.get, run) if part and part.measure == total.measure))
         for row, total in totals
         if total.measure in (AMOUNT, SHARES)
     )
@@ -283,6 +295,8 @@ def _check_running_balance(rows: list[Row]) -> bool:
     """Whether the table has a balance that each row's other figures change, as a bank statement has."""
     titles = {column: " ".join(entry.column_labels) for row in rows for column, entry in row.figures.items()}
     named = [column for column in sorted(titles) if BALANCE.search(folded(titles[column]))]
+    if not named and 2 * sum(row.label[:1].isdecimal() for row in rows) < len(rows):
+        return False  # without a title, a balance is looked for only where the rows begin with dates
     balance = named[-1] if named else max(titles, default=0)
     movements = [column for column in sorted(titles) if column < balance][-MOST_MOVEMENTS:]
     moving = [row for row in rows if not row.is_total or balance in row.figures]

@@ -35,6 +35,9 @@ IDENTIFIER_HEADER = re.compile(
     r"(?:n[or]\.?|number|nummer|code|#)"
     r"(?:[ -].*)?|exhibits?|(?!total)\w+ (?:number|no\.))"
 )
+IDENTIFIER_LABEL = re.compile(
+    r"^(?!total|average).*(?:nummer|referenz|\b(?:reference|\w+ number|n[or]|id|code|tel|phone|fax))\W*$"
+)
 
 
 @lru_cache(maxsize=4096)
