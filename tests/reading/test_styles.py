@@ -82,6 +82,13 @@ def test_a_line_through_a_word_strikes_it_out(strike, turn):
     assert having(STRUCK, drawn([text(50, 100, SENTENCE), strike], Rotate=turn)) == ["sixty"]
 
 
+def test_a_word_on_a_scan_is_struck_out_too():
+    sheet = {"MediaBox": [0, 692, 250, 842]}
+    content = [text(50, 100, SENTENCE), rule(START, 97, END, 97), text(50, 120, "Underlined"), rule(50, 121, 98, 121)]
+    row = reading(drawn([picture(0, 0, 250, 150)], image=rendered(drawn(content, **sheet)), **sheet), "auto")
+    assert [word.text for word in row.words if word.style == "struck"] == ["sixty"]
+
+
 def test_a_reviewers_mark_strikes_a_word_out():
     left, bottom, right, top = area(START, 91, END, 103)
     mark = {"Subtype": Name.StrikeOut, "Rect": area(0, 0, 500, 500)}
@@ -98,6 +105,13 @@ def test_a_struck_figure_is_parted_from_the_one_that_replaces_it():
 @pytest.mark.parametrize("line", [rule(START, 101.5, END, 101.5), rule(START, 92, END, 92), rule(20, 97, 500, 97)])
 def test_an_underline_an_overline_and_a_grid_line_strike_nothing(line):
     assert having(STRUCK, drawn([text(50, 100, SENTENCE), line])) == []
+
+
+def test_lined_paper_and_a_marker_pen_strike_nothing():
+    line = f"{START} {HEIGHT - 97} m {END} {HEIGHT - 97} l S Q "
+    assert having(STRUCK, drawn([f"q 0.8 G {line}", text(50, 100, SENTENCE)])) == []
+    assert having(STRUCK, drawn([f"q 0.2 G 11 w {line}", text(50, 100, SENTENCE, before="0.4 g")])) == []
+    assert having(STRUCK, drawn([text(50, 100, SENTENCE), f"q 1 0 0 RG {line}"])) == ["sixty"]
 
 
 def test_a_link_belongs_to_its_words_also_over_a_line_end():
@@ -135,6 +149,10 @@ def test_scanned_check_boxes_are_words(degrees):
     assert row.text == "☒ Insured\n☐ Lived in\n☒ Gas on board\n☒ Moored"
 
 
+def test_a_box_in_a_square_cell_is_not_that_cells_mark():
+    assert text_of([square(46, 88, 17), square(50, 92), text(68, 100, "Insured")]) == "☐ Insured"
+
+
 def test_a_box_may_follow_its_label_and_a_field_over_it_counts_once():
     content = [text(50, 100, "Paid"), square(75, 92), square(50, 122), text(66, 130, "Sail")]
     ticked = field(50, 122, 9, 9, FT=Name.Btn, V=Name.Yes, AS=Name.Yes)
@@ -143,6 +161,7 @@ def test_a_box_may_follow_its_label_and_a_field_over_it_counts_once():
 
 def test_a_charts_key_a_framed_number_and_a_small_cell_are_no_check_boxes():
     key = [square(50, 92, paint="B"), text(66, 100, "Summer"), square(50, 112), text(66, 120, "Winter")]
+    key += ["1 0.8 0.6 rg ", square(350, 92, paint="B"), "0 g ", text(366, 100, "Pale")]
     framed = [square(250, 190, 12), text(253, 199.5, "7"), text(268, 200, "Sign here")]
     grid = table(50, 300, [["", "Day"], ["", "Night"]], [18, 80], "grid")
     assert not {"☐", "☒"} & set(text_of([*key, *framed, *grid]))

@@ -72,6 +72,33 @@ def clipped(boxes: np.ndarray, clips: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return boxes, (boxes[:, 2] >= boxes[:, 0]) & (boxes[:, 3] >= boxes[:, 1])
 
 
+class Pen(NamedTuple):
+    """How a rule was drawn."""
+
+    order: int  # of its path among the page's objects
+    colour: np.ndarray  # red, green and blue
+    width: float  # roughly, in points
+
+
+def pen_of(drawing: Drawing, rule: np.ndarray) -> Pen | None:
+    """Return the pen of the smallest path that holds a rule."""
+    paths = drawing.of_kind(PATH)
+    boxes = drawing.objects["box"][paths]
+    holds = (boxes[:, :2] <= rule[:2] + 1).all(axis=1) & (boxes[:, 2:] >= rule[2:] - 1).all(axis=1)
+    if not holds.any():
+        return None
+    sides = (boxes[:, 2:] - boxes[:, :2])[holds]
+    smallest = sides.sum(axis=1).argmin()
+    order = int(paths[holds][smallest])
+    path = drawing.objects[order]
+    if not path["mode"] & STROKED:
+        return Pen(order, path["colour"][:3], 0.0)  # a filled area is a rule only if it is thin
+    with pdfium_lock():
+        (colour,) = outputs("FPDFPageObj_GetStrokeColor", np.uint32, 4, [int(path["handle"])])
+    # PDFium's box around a stroke is twice as thick as the stroke.
+    return Pen(order, colour[:3], float(sides[smallest].min()) / 2 if path["points"] == 2 else 0.0)
+
+
 def read_graphics(drawing: Drawing) -> Graphics:
     objects, paths = drawing.objects, drawing.of_kind(PATH)
     paths = paths[(objects["mode"][paths] > 0) & (objects["points"][paths] > 1)]

@@ -11,14 +11,16 @@ from sail_pdf.layout.scripts import CJK
 from sail_pdf.layout.words import PlacedWord, corners_of, flat, upright_boxes, without_words
 
 MARKED, EMPTY = "☒", "☐"
-READ_AS_BOX = "□☐☑☒■"
-READ_AS_MARK = "xX×✓✔✗✘√vV/\\•●\ufffd" + READ_AS_BOX
+READ_AS_BOX = "□☐☑☒■✓✔"
+READ_AS_MARK = "xX×✗✘√vV/\\•●\ufffd" + READ_AS_BOX
 LABEL_REACH = 2.5  # sides of the box
 
 INK_CONTRAST = 25  # shades out of 255
+LEAST_TINT = 12
 SQUARE = 1.2  # the most that one side may be of the other
 WHOLE_SIDE = 0.85  # the share of each side that must be inked
-LEAST_MARK, MOST_MARK = 0.05, 0.8  # of the inside. Less is dirt, and more is a solid square
+LEAST_MARK, MOST_MARK = 0.05, 0.8  # shares of ink. Less is dirt, and more is a filled square
+MOST_SQUARES = 400  # more are a pattern, or the markers of a chart
 INSET = 0.2  # of a side: the inside begins here, clear of a thick or skewed frame
 
 
@@ -31,6 +33,7 @@ class Square(NamedTuple):
     box: np.ndarray
     is_outline: bool  # or else it is filled with colour
     ink_inside: float  # as a share
+    is_solid: bool  # its inside is of one shade, and darker than the paper around it
 
 
 def straight_strokes(ink: np.ndarray, shortest: int) -> np.ndarray:
@@ -61,7 +64,12 @@ def squares_in(grey: np.ndarray, smallest: float, largest: float) -> Iterator[Sq
         inside = np.s_[inset:-inset, inset:-inset]
         ink_inside = float(ink[place][inside].mean())
         is_outline = ink[place].mean() < MOST_MARK
-        yield Square(np.array([left, top, left + width, top + height], float), bool(is_outline), ink_inside)
+        surroundings = grey[max(0, top - inset) : top + height + inset, max(0, left - inset) : left + width + inset]
+        outline = np.concatenate([surroundings[0], surroundings[-1], surroundings[:, 0], surroundings[:, -1]])
+        darkest, lightest = np.quantile(grey[place][inside], [0.05, 0.95])
+        is_solid = lightest < np.median(outline) - LEAST_TINT and lightest - darkest < 1.5 * LEAST_TINT
+        box = np.array([left, top, left + width, top + height], float)
+        yield Square(box, bool(is_outline), ink_inside, bool(is_solid))
 
 
 def stands_with(one: Square, other: Square) -> bool:
@@ -71,10 +79,18 @@ def stands_with(one: Square, other: Square) -> bool:
     return bool((left and right) or (top and bottom))
 
 
+def holds(outer: Square, inner: Square) -> bool:
+    """Whether one square has another within it. A small dot is a mark, and too small to be found as a square."""
+    return bool((inner.box[:2] > outer.box[:2]).all() and (inner.box[2:] < outer.box[2:]).all())
+
+
 def find_check_boxes(grey: np.ndarray, smallest: float, largest: float) -> list[CheckBox]:
     """Return the boxes whose sides measure from `smallest` to `largest` pixels, in the picture's pixels."""
     squares = list(squares_in(grey, max(smallest, 7), largest))
-    solid = [square for square in squares if square.ink_inside > MOST_MARK + 0.15]
+    if len(squares) > MOST_SQUARES:
+        return []
+    squares = [square for square in squares if not any(holds(square, other) for other in squares)]  # as a cell may
+    solid = [square for square in squares if square.is_solid]
     empty = [square for square in squares if square.ink_inside < LEAST_MARK]
     found = []
     for square in squares:
@@ -92,10 +108,12 @@ def is_mere_mark(text: str, has_cjk: bool) -> bool:
     return all(sign in READ_AS_MARK or (CJK.match(sign) and not has_cjk) or sign in "[]" for sign in text)
 
 
-def without_leading_box(word: PlacedWord, side: float) -> PlacedWord:
-    shift, turn = min(side, word.length / 2), math.radians(word.angle)
-    x, y = word.x + shift / 2 * math.cos(turn), word.y + shift / 2 * math.sin(turn)
-    return word._replace(text=word.text[1:], x=x, y=y, length=word.length - shift)
+def without_box(word: PlacedWord, side: float) -> PlacedWord:
+    """Take off the sign at the start or the end of a word that OCR has made of the box beside it."""
+    is_leading, cut = word.text[0] in READ_AS_BOX, min(side, word.length / 2)
+    shift, turn = cut / 2 if is_leading else -cut / 2, math.radians(word.angle)
+    x, y = word.x + shift * math.cos(turn), word.y + shift * math.sin(turn)
+    return word._replace(text=word.text[1:] if is_leading else word.text[:-1], x=x, y=y, length=word.length - cut)
 
 
 def cleared(lines: list[list[PlacedWord]], box: np.ndarray, has_cjk: bool) -> list[list[PlacedWord]] | None:
@@ -107,8 +125,8 @@ def cleared(lines: list[list[PlacedWord]], box: np.ndarray, has_cjk: bool) -> li
         word = words[index]
         if word.length < 1.6 * side and is_mere_mark(word.text, has_cjk):
             lines = without_words(lines, {word})
-        elif len(word.text) > 1 and word.text[0] in READ_AS_BOX:
-            lines = [[without_leading_box(word, side) if other == word else other for other in line] for line in lines]
+        elif len(word.text) > 1 and (word.text[0] in READ_AS_BOX or word.text[-1] in READ_AS_BOX):
+            lines = [[without_box(word, side) if other == word else other for other in line] for line in lines]
         else:
             return None
     return lines

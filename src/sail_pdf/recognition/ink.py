@@ -12,6 +12,8 @@ from .finding import Strip
 TALLEST_CUT = 96
 # OpenCV cannot cut out more columns than this.
 LONGEST_CUT = 32000
+# A line that strikes a word out inks this share of its length.
+WHOLE_STRIKE = 0.985
 
 
 class Cutting(NamedTuple):
@@ -75,6 +77,20 @@ def is_speck(cutting: Cutting) -> bool:
     ink = np.pad(cutting.ink, 1).view(np.uint8)
     thickness = 2 * cv2.distanceTransform(ink, cv2.DIST_L2, 3).max() - 1
     return bool(thickness > 0.5 * max(cv2.boundingRect(ink)[2:]))
+
+
+def is_struck(cutting: Cutting, left: float, right: float) -> bool:
+    """Whether a thin line runs through the middle of all the letters between two columns."""
+    ink = cutting.ink[cutting.top : cutting.bottom, max(0, round(left)) : round(right)]
+    if ink.shape[1] < 1.2 * cutting.height or cutting.height < 10:
+        return False
+    covered = (ink[1:] | ink[:-1]).mean(axis=1)  # two rows together, as the line may be a little askew
+    rows = np.flatnonzero(covered > WHOLE_STRIKE)
+    if not len(rows) or np.ptp(rows) > 0.3 * cutting.height or not 0.3 < rows.mean() / cutting.height < 0.7:
+        return False
+    above, below = covered[: rows[0]], covered[rows[-1] + 1 :]
+    beside = np.concatenate([above[-4:-1], below[1:4]])  # blurred letters fill those rows too
+    return bool(len(beside) and 0.1 < np.median(beside) < 0.7)
 
 
 def count_strokes(ink: np.ndarray) -> int:

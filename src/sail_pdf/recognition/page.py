@@ -10,7 +10,7 @@ import numpy as np
 from sail_pdf.layout.arrange import arrange
 from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.scripts import BEYOND_OCR
-from sail_pdf.layout.words import BOLD, PlacedWord, corners_of, flat, half_turn, join_words, score_of
+from sail_pdf.layout.words import BOLD, STRUCK, PlacedWord, corners_of, flat, half_turn, join_words, score_of
 
 from . import tesseract
 from .check_boxes import find_check_boxes, with_check_boxes
@@ -167,7 +167,10 @@ def placed(word: ReadWord, is_bold: bool, shape: tuple[int, ...], turns: int, di
     for _ in range(turns):
         x, y, height, width = y, width - x, width, height
     angle = half_turn(math.degrees(place.angle) - 90 * turns)
-    return PlacedWord(word.text, x, y, place.length, place.height, angle, word.score, BOLD if is_bold else 0)
+    style = BOLD if is_bold else 0
+    if word.is_struck:  # the line makes its strokes seem thick
+        style = STRUCK
+    return PlacedWord(word.text, x, y, place.length, place.height, angle, word.score, style)
 
 
 def highest_score(page_score: float) -> float:

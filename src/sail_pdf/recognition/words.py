@@ -8,13 +8,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from sail_pdf.layout.scripts import CJK
 from sail_pdf.layout.typeface import ink_per_em
 from sail_pdf.layout.words import CELL_GAP
 
 from .figures import DOUBTFUL, checked_figure
 from .finding import Strip
 from .foreign import is_misread
-from .ink import blank_runs, is_speck
+from .ink import blank_runs, is_speck, is_struck
 from .line import LETTER_REACH, Reading
 
 # In line heights: a gap this wide parts two words even where the recogniser saw no space.
@@ -36,6 +37,7 @@ class ReadWord(NamedTuple):
     stroke: float  # how thick its letters' strokes are, in ems; 0 if that was not measured
     with_point: str = ""  # a whole number with the decimal point that the recogniser may have passed over
     is_misread: bool = False  # its letters do not fit its ink
+    is_struck: bool = False
 
 
 def find_space(runs: list[list[int]], before: float, after: float, height: int) -> tuple[float, float]:
@@ -126,6 +128,7 @@ def split_words(reading: Reading) -> list[ReadWord]:
                 stroke_between(ink, outline, left, right) / em,
                 figure.with_point,
                 is_misread=bool(misread),
+                is_struck=sum(map(str.isalnum, word)) > 1 and not CJK.search(word) and is_struck(cutting, left, right),
             )
         )
     return [word for word in words if len(word.text) > 1 or word.score >= SINGLE_SIGN]

@@ -15,6 +15,8 @@ from .words import TypedLines
 
 ENOUGH_GLYPHS, ENOUGH_SHAPES = 120, 20  # to tell by the letters alone that a font among sound ones is not
 RUNNING = 0.85  # of a font's glyphs follow one another in text, but not in formulas
+# Where this share of a page is lost, another font is trusted only for the few glyphs of a stamp or a title.
+MOSTLY_LOST, LONGEST_STAMP = 0.8, 60
 SAMPLES = 2  # words that are read for each lost sign
 MOST_SAMPLES = 24
 
@@ -46,6 +48,10 @@ def in_lost_fonts(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
     # Fonts with too little text to tell are judged by the page.
     if doubtful and is_noise(text_of(~is_lost)):
         is_lost |= np.any(doubtful, axis=0)
+    elif is_lost.sum() > MOSTLY_LOST * len(glyphs):
+        for is_member in doubtful:
+            if is_member.sum() > LONGEST_STAMP:
+                is_lost |= is_member
     return is_lost
 
 

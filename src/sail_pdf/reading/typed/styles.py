@@ -4,6 +4,8 @@ import numpy as np
 
 from sail_pdf.documents.drawing import Drawing
 from sail_pdf.documents.fonts import Font
+from sail_pdf.documents.page import OpenPage
+from sail_pdf.documents.paths import pen_of
 from sail_pdf.layout.graphics import Graphics
 from sail_pdf.layout.pairs import overlapping
 from sail_pdf.layout.words import BOLD, COLOURED, ITALIC, MATH, MONO
@@ -18,6 +20,8 @@ LOWEST_STRIKE, HIGHEST_STRIKE = 0.15, 0.5
 STRIKE_OVERHANG = 1.0
 # Of a strike's length, this much must lie on letters: a rule may happen to pass through one label at each end.
 LEAST_STRUCK = 0.4
+THICKEST_STRIKE = 0.25  # ems; more is a marker pen
+SAME_COLOUR = 60  # shades out of 255
 
 
 def style_of_font(font: Font) -> int:
@@ -35,35 +39,47 @@ def type_styles(glyphs: np.ndarray, drawing: Drawing, fonts: list[Font]) -> np.n
     return styles
 
 
-def struck_along(placed: Placed, rules: np.ndarray) -> np.ndarray:
-    """Return the indices of the glyphs that these rules strike out. Both are turned so that the text is level."""
+def crossings(placed: Placed, rules: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pairs of a rule and a glyph in which the rule lies as a strike does. Both are turned level."""
     left, top, right, bottom = rules.T
-    rules = rules[bottom - top < 0.05 * (right - left)]
+    level = np.flatnonzero(bottom - top < 0.05 * (right - left))
     middle = (placed.start + placed.end) / 2
     highest, lowest = placed.base - HIGHEST_STRIKE * placed.size, placed.base - LOWEST_STRIKE * placed.size
-    rule, glyph = overlapping(rules, np.stack([middle, highest, middle, lowest], axis=1))
+    rule, glyph = overlapping(rules[level], np.stack([middle, highest, middle, lowest], axis=1))
+    rule = level[rule]
 
     text_start, text_end = np.full(len(rules), np.inf), np.full(len(rules), -np.inf)
     overhang = STRIKE_OVERHANG * placed.size[glyph]
     np.minimum.at(text_start, rule, placed.start[glyph] - overhang)
     np.maximum.at(text_end, rule, placed.end[glyph] + overhang)
     on_letters = np.bincount(rule, (placed.end - placed.start)[glyph], len(rules))
-    is_strike = (rules[:, 0] >= text_start) & (rules[:, 2] <= text_end)
-    is_strike &= on_letters >= LEAST_STRUCK * (rules[:, 2] - rules[:, 0])
-    return glyph[is_strike[rule]]
+    is_strike = (left >= text_start) & (right <= text_end)
+    is_strike &= on_letters >= LEAST_STRUCK * (right - left)
+    return rule[is_strike[rule]], glyph[is_strike[rule]]
 
 
-def are_struck(placed: Placed, glyphs: np.ndarray, rules: np.ndarray, struck_boxes: np.ndarray) -> np.ndarray:
+def is_drawn_as_strike(rule: np.ndarray, glyph: np.void, drawing: Drawing) -> bool:
+    """Whether a rule is thin, and over a glyph or in its colour. Lined paper and highlights are not."""
+    pen = pen_of(drawing, rule)
+    if pen is None or pen.width > THICKEST_STRIKE * glyph["size"]:
+        return False
+    colour = drawing.objects["colour"][glyph["owner"], :3]
+    return bool(pen.order > glyph["owner"] or np.abs(pen.colour - colour).max() < SAME_COLOUR)
+
+
+def are_struck(placed: Placed, glyphs: np.ndarray, page: OpenPage) -> np.ndarray:
     """Return for each placed glyph whether one of the page's rules, or a reviewer's mark, strikes it out."""
-    is_struck = np.zeros(len(placed), bool)
-    if len(rules):
-        for angle in (0, 90, 180, 270):
-            along = np.flatnonzero(placed.angle == angle)
-            if len(along):
-                level_rules = Graphics(rules).upright(angle, is_mirrored=False).rules
-                is_struck[along[struck_along(placed[along], level_rules)]] = True
-    if len(struck_boxes):
+    is_struck, rules = np.zeros(len(placed), bool), page.graphics.rules
+    for angle in (0, 90, 180, 270):
+        along = np.flatnonzero(placed.angle == angle)
+        if not len(along) or not len(rules):
+            continue
+        rule, glyph = crossings(placed[along], Graphics(rules).upright(angle, is_mirrored=False).rules)
+        for number in np.unique(rule):
+            crossed = along[glyph[rule == number]]
+            is_struck[crossed] |= is_drawn_as_strike(rules[number], glyphs[placed.glyph[crossed[0]]], page.drawing)
+    if len(page.markup.struck_boxes):
         ink = glyphs["ink"][placed.glyph]
         centres = (ink[:, :2] + ink[:, 2:]) / 2
-        is_struck[overlapping(np.tile(centres, 2), struck_boxes)[0]] = True
+        is_struck[overlapping(np.tile(centres, 2), page.markup.struck_boxes)[0]] = True
     return is_struck

@@ -204,7 +204,7 @@ def words_of(glyphs: np.ndarray, page: OpenPage, lettering: Lettering, are_hidde
     if not len(placed):
         return TypedLines([])
 
-    is_struck, shifted = are_struck(placed, glyphs, page.graphics.rules, page.markup.struck_boxes), shifts(placed)
+    is_struck, shifted = are_struck(placed, glyphs, page), shifts(placed)
     ends = word_ends(placed, glyphs, texts) | strike_ends(placed, is_struck, texts)
     firsts = np.flatnonzero(np.append(True, ends))
     bounds = [*firsts.tolist(), len(placed)]
