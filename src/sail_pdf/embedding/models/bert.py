@@ -23,7 +23,7 @@ class Builder:
         self.constants: list[Any] = []
 
     def add(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
-        names = [own if isinstance(own, str) else self.constant(own) for own in inputs]
+        names = [given if isinstance(given, str) else self.constant(given) for given in inputs]
         self.nodes.append(self.onnx.helper.make_node(operator, names, [f"n{len(self.nodes)}"], **attributes))
         return self.nodes[-1].output[0]
 
@@ -36,7 +36,8 @@ class Builder:
 
     def linear(self, values: str, *layers: str) -> str:
         """Several layers with one input are one product."""
-        weight, bias = (np.concatenate([self.take(f"{own}.{part}") for own in layers]) for part in ("weight", "bias"))
+        weight = np.concatenate([self.take(f"{layer}.weight") for layer in layers])
+        bias = np.concatenate([self.take(f"{layer}.bias") for layer in layers])
         small, scale = in_int8(weight, LARGEST_WEIGHT)
         return self.add("DynamicQuantizeMatMul", values, small.T.copy(), scale, "", bias, domain=RUNTIME)
 
@@ -56,7 +57,7 @@ class Builder:
 
     def layer(self, values: str, name: str) -> str:
         size, heads = self.config["hidden_size"], self.config["num_attention_heads"]
-        together = self.linear(values, *(f"{name}.attention.self.{own}" for own in ("query", "key", "value")))
+        together = self.linear(values, *(f"{name}.attention.self.{role}" for role in ("query", "key", "value")))
         parts = [self.add("Slice", together, *np.array([[n * size], [n * size + size], [2]])) for n in range(3)]
         attended = self.add("MultiHeadAttention", *parts, num_heads=heads, domain=RUNTIME)
         values = self.normalised(
@@ -69,13 +70,14 @@ class Builder:
         def exact(values: str, layer: str) -> str:
             return self.add("Gemm", values, self.take(f"{layer}.weight"), self.take(f"{layer}.bias"), transB=1)
 
-        return exact(
-            self.add("Tanh", exact(self.add("Gather", values, np.array(0), axis=1), "pooler.dense")), "classifier"
-        )
+        first_token = self.add("Gather", values, np.array(0), axis=1)
+        return exact(self.add("Tanh", exact(first_token, "pooler.dense")), "classifier")
 
     def serialised(self, output: str) -> bytes:
         helper, types = self.onnx.helper, self.onnx.TensorProto
-        inputs = [helper.make_tensor_value_info(own, types.INT64, [1, "n"]) for own in ("input_ids", "token_type_ids")]
+        inputs = [
+            helper.make_tensor_value_info(name, types.INT64, [1, "n"]) for name in ("input_ids", "token_type_ids")
+        ]
         outputs = [helper.make_tensor_value_info(output, types.FLOAT, None)]
         graph = helper.make_graph(self.nodes, "bert", inputs, outputs, self.constants)
         operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
@@ -83,18 +85,19 @@ class Builder:
 
 
 def in_int8(rows: np.ndarray, largest: int) -> tuple[np.ndarray, np.ndarray]:
-    """With a scale for each row. The rows are used up."""
+    """Quantise rows in place, and return them with a scale for each."""
     scale = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-12) / np.float32(largest)
     rows /= scale[:, None]
     return np.rint(rows, out=rows).astype(np.int8), scale
 
 
 def graph_of(file: Path, config: dict[str, Any], gives_score: bool) -> bytes:
-    """Its output is a vector for each token, or else a classifier's score."""
+    """Build the graph. Its output is a vector for each token, or else a classifier's score."""
     from safetensors.numpy import load_file
 
     for key, plain in PLAIN.items():
-        if (value := config.get(key, plain if config else None)) != plain:
+        value = config.get(key, plain) if config else None
+        if value != plain:
             raise Error(f"without ONNX weights it must be a plain BERT, but its config.json has {key} {value}")
     builder = Builder({name.removeprefix("bert."): values for name, values in load_file(file).items()}, config)
     values = builder.embeddings()

@@ -2,16 +2,19 @@
 
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
 from sail_pdf.core.errors import Error
 from sail_pdf.core.process import once_per_process
 
 from .files import Files
+from .hub import Unreachable
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")  # the first is preferred
@@ -39,14 +42,16 @@ class Model(NamedTuple):
 
 def pooling_of(files: Files, modules: list[dict[str, str]], has_prefix: bool) -> str:
     kinds = {module["type"].rpartition(".")[2]: module["path"] for module in modules}
-    if others := kinds.keys() - {"Transformer", "Pooling", "Normalize"}:
+    others = kinds.keys() - {"Transformer", "Pooling", "Normalize"}
+    if others:
         raise Error(f"the model {files.name} needs a {min(others)} module, which is not supported")
-    config = files.settings(file := f"{kinds.get('Pooling', '1_Pooling')}/config.json")
+    file = f"{kinds.get('Pooling', '1_Pooling')}/config.json"
+    config = files.settings(file)
     if "Pooling" in kinds and not config:
         raise files.lacks(file)
     modes = [key.removeprefix("pooling_mode_") for key, on in config.items() if "pooling_mode_" in key and on]
     modes = [POOLINGS.get(mode, mode) for mode in modes] or [config.get("pooling_mode", "mean")]
-    if modes[1:] or modes[0] not in POOLINGS.values():
+    if len(modes) > 1 or modes[0] not in POOLINGS.values():
         raise Error(f"the model {files.name} pools by {modes}, and only one of mean, cls and max is supported")
     if has_prefix and modes[0] != "cls" and not config.get("include_prompt", True):
         raise Error(f"the model {files.name} leaves its prompt out of the pooling, which is not supported")
@@ -69,26 +74,33 @@ def conventions(files: Files) -> dict[str, Any]:
 
 
 def choose_model(choice: str) -> Model:
-    """Pin a folder, REPOSITORY or REPOSITORY@REVISION to the weights that it holds now."""
-    name, _, revision = (str(Path(choice).resolve()), "", "") if Path(choice).is_dir() else choice.partition("@")
-    files = Files(name, revision or None)
-    if not files.is_folder:
-        files = Files(name, files.need("tokenizer.json").parent.name)  # the cache names a snapshot's folder so
-    weights = next(filter(files.find, WEIGHTS), None)
-    if weights is None:
-        raise files.lacks(f"ONNX weights or safetensors (looked for {', '.join(WEIGHTS)})")
-    settings = {} if choice == DEFAULT_MODEL else conventions(files)
-    return Model(name, files.revision or files.digest(weights), weights, **settings)
+    """Pin a folder, REPOSITORY or REPOSITORY@REVISION to the weights and the settings that it holds now."""
+    try:
+        if Path(choice).is_dir():
+            files = Files(str(Path(choice).resolve()), None)
+        else:
+            name, _, revision = choice.partition("@")
+            snapshot = Files(name, revision or None).need("tokenizer.json").parent
+            files = Files(name, snapshot.name)  # the cache names a snapshot's folder after its commit
+        weights = next(filter(files.find, WEIGHTS), None)
+        if weights is None:
+            raise files.lacks(f"ONNX weights or safetensors (looked for {', '.join(WEIGHTS)})")
+        settings = {} if choice == DEFAULT_MODEL else conventions(files)
+    except Unreachable as error:
+        raise Error(f"{error}, or index with --model FOLDER, where FOLDER holds a copy of the model") from None
+    return Model(files.name, files.revision or files.digest(weights), weights, **settings)
 
 
-def load_model(model: Model) -> tuple[Tokenizer, InferenceSession]:
+def load_model(model: Model) -> tuple[Tokenizer, "InferenceSession"]:
     """Load a model once for all the tasks of a process."""
 
-    def load() -> tuple[Tokenizer, InferenceSession]:
+    def load() -> tuple[Tokenizer, "InferenceSession"]:
         if model.files.is_folder and model.files.digest(model.weights) != model.revision:
             raise Error(f"the model in {model.name} is no longer the one that made this index")
         try:
             return model.files.tokenizer(), model.files.session(model.weights)
+        except Error:
+            raise
         except Exception as error:  # both libraries raise plain exceptions
             raise Error(f"cannot load {model.name}: {error}") from None
 
@@ -102,9 +114,21 @@ def embed(text: str, model: Model) -> np.ndarray:
     neighbours, and on one thread a batch is no faster.
     """
     tokenizer, session = load_model(model)
-    found = tokenizer.encode(text.lower() if model.lowercase else text).ids
-    ids = np.array([found[: model.tokens - 1] + found[-1:] if len(found) > model.tokens else found], np.int64)
+    tokens = tokenizer.encode(text.lower() if model.lowercase else text).ids
+    if len(tokens) > model.tokens:
+        tokens = [*tokens[: model.tokens - 1], tokens[-1]]  # the last one marks the end
+    ids = np.array([tokens], np.int64)
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-    vectors = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0][0]
+    (vectors,), *_ = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})
     pooled = vectors[0] if model.pooling == "cls" else getattr(vectors, model.pooling)(axis=0)
     return pooled / np.linalg.norm(pooled)
+
+
+def embed_passage(text: str, model: Model) -> np.ndarray:
+    """The vector of a text that is to be found."""
+    return embed(model.passage_prefix + text, model)
+
+
+def embed_question(text: str, model: Model) -> np.ndarray:
+    """The vector of a text with which to search."""
+    return embed(model.query_prefix + text, model)

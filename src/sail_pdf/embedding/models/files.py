@@ -4,15 +4,19 @@ import hashlib
 import json
 import posixpath
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import onnxruntime
 from tokenizers import Tokenizer, pre_tokenizers
 
 from sail_pdf.core.cache import cache_folder, cached
 from sail_pdf.core.errors import Error
+from sail_pdf.core.runtime import load_onnxruntime
 
 from . import bert
+from .hub import fetch
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 LONGEST_WORD = 64  # characters; WordPiece would read a word of over 100 as a single [UNK]
 
@@ -26,36 +30,29 @@ class Files(NamedTuple):
         return Path(self.name).is_absolute()
 
     def find(self, file: str) -> Path | None:
-        """One file, on this machine. A cached file of a known commit needs no network."""
-        if self.is_folder:
-            return Path(self.name, file) if Path(self.name, file).is_file() else None
-        from huggingface_hub import errors, hf_hub_download  # slow to import
-
-        try:
-            return Path(hf_hub_download(self.name, file, revision=self.revision))
-        except errors.EntryNotFoundError:  # there, or without a network, in the cache
-            return None
-        except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError, errors.HFValidationError):
-            raise Error(f"the model {self.name} is neither a folder nor to be found on Hugging Face") from None
-        except Exception:
-            raise self.lacks(file) from None
+        """One file on this machine, or None if the model has no such file. Any other failure is an error."""
+        if not self.is_folder:
+            return fetch(self.name, self.revision, file)
+        path = Path(self.name, file)
+        return path if path.exists() or path.is_symlink() else None  # a broken link is a file that was lost
 
     def lacks(self, what: str) -> Error:
-        if self.is_folder:
-            return Error(f"the model {self.name} has no {what}")
-        return Error(
-            f"the model {self.name} is not cached, and Hugging Face did not deliver its {what}: check its name and "
-            "run once with a network, or index with --model FOLDER, where FOLDER holds a copy of it"
-        )
+        advice = "" if self.is_folder else ", or is not on Hugging Face"
+        return Error(f"the model {self.name} has no {what}{advice}")
 
     def need(self, file: str) -> Path:
-        if path := self.find(file):
-            return path
-        raise self.lacks(file)
+        path = self.find(file)
+        if not path:
+            raise self.lacks(file)
+        return path
 
     def settings(self, file: str) -> Any:
+        """What a JSON file holds; an empty dict if the model has no such file."""
+        path = self.find(file)
         try:
-            return json.loads(path.read_bytes()) if (path := self.find(file)) else {}
+            return json.loads(path.read_bytes()) if path else {}
+        except OSError as error:
+            raise Error(f"{file} of the model {self.name} cannot be read: {error.strerror}") from None
         except ValueError as error:
             raise Error(f"{file} of the model {self.name} is damaged: {error}") from None
 
@@ -82,17 +79,20 @@ class Files(NamedTuple):
         }
 
     def digest(self, weights: str) -> str:
-        digest = hashlib.sha256(graph := self.need(weights).read_bytes())
+        graph = self.need(weights).read_bytes()
+        digest = hashlib.sha256(graph)
         for data in self.external_data(weights, graph).values():
             digest.update(data)
         return digest.hexdigest()
 
-    def session(self, weights: str, gives_score: bool = False) -> onnxruntime.InferenceSession:
+    def session(self, weights: str, gives_score: bool = False) -> "InferenceSession":
+        onnxruntime = load_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the callers are the parallelism
         if weights.endswith(".onnx"):
             graph = self.need(weights).read_bytes()
-            if data := self.external_data(weights, graph):
+            data = self.external_data(weights, graph)
+            if data:
                 sizes = list(map(len, data.values()))
                 options.add_external_initializers_from_files_in_memory(list(data), list(data.values()), sizes)
         else:

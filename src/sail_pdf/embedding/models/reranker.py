@@ -3,16 +3,18 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
 from sail_pdf.core.errors import Error
 from sail_pdf.core.process import once_per_process, usable_cores
 
 from .files import Files
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 RERANKER = Files("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")
 MOST_TOKENS = 512
@@ -23,12 +25,13 @@ FOREIGN = re.compile(
     r"|qui|quel|quelle|pour|dans|el|los|las|es|una|por|para|cuál|cómo|qué|del|il|di|che|della|het|een|wat|hoe|não|uma"
     r"|qual|och|är|vad|og|hvad|hva|jest|jak|się|nie|bir|nedir)\b"
 )
+LAST_LATIN_LETTER = "\u024f"
 FOREIGN_PIECES = 2.6  # to a word. Even a scientist's English breaks into fewer
 
 
 class Reranker(NamedTuple):
     tokenizer: Tokenizer
-    session: InferenceSession
+    session: "InferenceSession"
 
     def score(self, question: str, text: str) -> float:
         """A logit: above 0 the text likely answers, and at -10 it has nothing to do with the question."""
@@ -41,21 +44,26 @@ class Reranker(NamedTuple):
             return list(pool.map(lambda text: self.score(question, text), texts))
 
     def understands(self, text: str) -> bool:
-        """It knows only English, and misjudges all else."""
-        words = re.findall(r"[^\W\d_]+", text := text.lower())
-        if 2 * sum(len(word) for word in words if max(word) > "\u024f") > sum(map(len, words)):
+        """Whether a text is English. The model misjudges all else."""
+        text = text.lower()
+        words = re.findall(r"[^\W\d_]+", text)
+        in_other_scripts = sum(len(word) for word in words if max(word) > LAST_LATIN_LETTER)
+        if 2 * in_other_scripts > sum(map(len, words)):
             return False
-        if lead := len(ENGLISH.findall(text)) - len(FOREIGN.findall(text)):
-            return lead > 0
+        english, foreign = len(ENGLISH.findall(text)), len(FOREIGN.findall(text))
+        if english != foreign:
+            return english > foreign
         return len(self.tokenizer.encode(" ".join(words), add_special_tokens=False)) <= FOREIGN_PIECES * len(words)
 
 
 def load_reranker() -> Reranker:
+    """Load the model once in a process. Without it or a network, this fails at once."""
+
     def load() -> Reranker:
-        if not RERANKER.find("tokenizer.json"):
-            raise Error(f"{RERANKER.name} is not cached, and Hugging Face did not deliver it")
         try:
             reranker = Reranker(RERANKER.tokenizer(), RERANKER.session("model.safetensors", gives_score=True))
+        except Error:
+            raise
         except Exception as error:  # the libraries raise plain exceptions
             raise Error(f"cannot load {RERANKER.name}: {error}") from None
         reranker.tokenizer.enable_truncation(MOST_TOKENS)
