@@ -102,7 +102,7 @@ def rounds_of_questions(options: argparse.Namespace) -> Iterable[list[str]]:
 
 
 def query_command(options: argparse.Namespace) -> None:
-    flags = {name: getattr(options, name) for name in Flags.__annotations__}
+    flags = {name: getattr(options, name) for name in Flags.__annotations__ if name in options}
     search_of(options.k, **flags)  # wrong usage is told before the engine starts
     rounds, said, has_rows = rounds_of_questions(options), set[str](), False
     with SearchIndex(options.index, workers=options.workers, remote=options.remote) as index:
@@ -168,6 +168,11 @@ def make_parser() -> argparse.ArgumentParser:
     index.add_argument("--chunk-tokens", type=int, metavar="N", help="the size of a new index's chunks (default: 160)")
     index.add_argument("--keep", action="append", metavar="COLUMN", help="carry a table's own column into the hits")
     index.add_argument("--refresh", action="store_true", help="index again what an older release has indexed")
+    index.add_argument(
+        "--cluster",
+        choices=["auto", "always", "never"],
+        help="whether a query reads only the nearest vectors (default: as before, or auto: in a large index)",
+    )
     add_run_arguments(index)
 
     query = commands.add_parser("query", help="find the pages that answer a question")
@@ -176,11 +181,12 @@ def make_parser() -> argparse.ArgumentParser:
     query.add_argument("-k", type=int, default=5, metavar="N", help="hits to show (default: 5)")
     query.add_argument("--mode", choices=list(SCORES), default="hybrid", help="default: hybrid, both together")
     query.add_argument("--path", action="append", metavar="GLOB", help="search only such files or folders")
-    query.add_argument("--where", metavar="SQL", help="search only the pages for which this holds")
+    query.add_argument("--where", metavar="SQL", help="search only the pages and documents for which this holds")
     query.add_argument("--passages", type=int, default=1, metavar="N", help="the most hits on one page (default: 1)")
     query.add_argument("--rerank", action=argparse.BooleanOptionalAction, help="default: in hybrid mode")
     query.add_argument("--literal", action="store_true", help="take quotes, +, - and * as plain text")
     query.add_argument("--distinct", action="store_true", help="give a page once, however many copies there are")
+    query.add_argument("--exact", action="store_true", help="score every page, even in a large index")
     query.add_argument("--questions", type=Path, metavar="FILE", help="answer one question per line")
     formats = query.add_mutually_exclusive_group()
     formats.add_argument("--json", action="store_true", help="print one JSON object per hit")

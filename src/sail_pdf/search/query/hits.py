@@ -33,10 +33,11 @@ class Hit:
     url: str = ""
     kept: dict[str, Any] = field(default_factory=dict, hash=False)
     also_in: list[str] = field(default_factory=list, hash=False)
+    context: str | None = None
 
 
 class Hits(list[Hit]):
-    """With what the command would say about them."""
+    """A question's hits, with what the command would say about them."""
 
     def __init__(self, hits: Iterable[Hit] = (), notices: Iterable[str] = (), are_poor: bool = False) -> None:
         super().__init__(hits)
@@ -45,5 +46,8 @@ class Hits(list[Hit]):
 
 
 def url_of(path: str, page: int) -> str:
-    local = [own for own in (PurePosixPath(path), PureWindowsPath(path)) if own.is_absolute() and not is_url(path)]
-    return f"{local[0].as_uri() if local else quote(path, safe=':/')}#page={page}"
+    """An address that opens a document at a page, whichever system its path comes from."""
+    for local in (PurePosixPath(path), PureWindowsPath(path)):
+        if local.is_absolute() and not is_url(path):
+            return f"{local.as_uri()}#page={page}"
+    return f"{quote(path, safe=':/')}#page={page}"

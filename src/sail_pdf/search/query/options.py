@@ -16,6 +16,13 @@ class Scope(NamedTuple):
     paths: tuple[str, ...] = ()
     where: str | None = None
     distinct: bool = False
+    exact: bool = False  # every one of them is scored, however large the index
+    folders: tuple[str, ...] = ()  # literal beginnings of paths
+    without: tuple[str, ...] = ()  # literal paths
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.paths or self.folders) or self.where is not None
 
 
 @dataclass(frozen=True)

@@ -1,127 +1,208 @@
 """What to look up for a query, and what each find is worth."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import regex
 
-from ..store.terms import STOP_WORDS, find_terms, fold, telling_terms
-from .patterns import LONG_NUMBER, number_pattern, phrase_pattern
+from sail_pdf.embedding.terms import TermSpan, find_terms, fold, is_stop_word
+from sail_pdf.embedding.values import find_value_terms, find_years
+from sail_pdf.facts.currencies import is_currency
+
+from .figures import AskedFigure, find_figures
+from .patterns import Pattern, is_pattern, phrase_pattern
 from .syntax import Condition, Query
 from .vocabulary import Vocabulary
+from .wording import asking_words, telling_words
 
 # What a near match is worth beside an exact one. BM25 gives one match on a long page a fifth of what many get.
 NEAR = 0.15
 MOST_NEAR_WORDS = 40
 LOOKUP_WORDS = 3  # so few, without a question's small words, ask for just those words
-GROUP = r"(?=[^\W_]*\d)[A-Za-z0-9]{2,6}"
-SPACED = rf"{GROUP}(?: [A-Z]{{4}})?(?: {GROUP}){{2,}}(?: \d)?|\d{{3,6}} \d{{4,7}}"
-ACCOUNT = SPACED + r"|(?=(?:[A-Za-z]*\d){6})[A-Za-z0-9]{8,40}"
-AMOUNT = r"\d{1,3}(?:[,.' ]\d{3})+|\d{4,7}"
-NUMBERS = regex.compile(
-    rf"(?<![\w.,-])(?:(?P<account>{ACCOUNT})|(?P<amount>{AMOUNT})(?:[.,]00)?)(?![\w-]|[.,]\d)", regex.ASCII
-)
-YEARS = regex.compile(r"(?:(?:19|20)\d\d ?)+")
+SHORTEST_CODE = 5  # signs, with a digit among them
+RARE_SHARE = 0.01  # of the pages; a word with a capital that is on fewer is taken for a name
+KEY_DIGITS = 4  # an amount with fewer, such as 2.5, is too common to be insisted on
 
 
-def is_pattern(term: str) -> bool:
-    return term.startswith("(")
-
-
-class Word(NamedTuple):
+class Wanted(NamedTuple):
     """Something that a query asks for. A page gets the best of its terms, which may be patterns."""
 
     worth: dict[str, float]  # by term, up to 1
     weight: float
-    is_key: bool  # a code or a name, which must be found as it is
+    is_key: bool  # a code, a name or an amount, which must be found as it is
 
 
 @dataclass
-class Plan:
+class QueryPlan:
     query: Query
-    words: list[Word] = field(default_factory=list)
+    words: list[Wanted] = field(default_factory=list)
     required: set[str] = field(default_factory=set)
     forbidden: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
     unknown: float = 0  # the weight of the words that are nowhere
+    only_figure: str | None = None  # if it asks for nothing else, such as "the amount 18,310.63"
+    has_spent_names: bool = False  # `query.words` is without the names that picked documents
+    lacks_key: bool = False  # it asks for an amount or an account number that is nowhere
 
     @property
     def terms(self) -> set[str]:
         return self.required.union(self.forbidden, *(word.worth for word in self.words))
 
-    def finds(self, text: str) -> Iterator[tuple[str, int, int]]:
+    def finds(self, text: str) -> Iterator[TermSpan]:
         """Each of the words' terms in a text, with its start and end."""
         wanted = {term for word in self.words for term in word.worth}
-        yield from (found for found in (find_terms(text) if wanted else ()) if found[0] in wanted)
+        if not wanted:
+            return
+        has_digits = any(sign.isdigit() for term in wanted for sign in term)
+        for found in chain(find_terms(text), find_value_terms(text) if has_digits else ()):
+            if found.term in wanted:
+                yield found
         for pattern in filter(is_pattern, wanted):
-            yield from ((pattern, match.start(1), match.end(1)) for match in regex.finditer(pattern, text))
+            for match in regex.finditer(pattern, text):
+                yield TermSpan(pattern, *match.span(1))
 
     def worth_in(self, text: str) -> list[float]:
-        """For each word, that of its best term in a text."""
-        found = {term for term, _, _ in self.finds(text)}
-        return [max((word.worth[term] for term in word.worth.keys() & found), default=0) for word in self.words]
+        """For each word, the worth of its best term in a text."""
+        present = {found.term for found in self.finds(text)}
+        return [max((word.worth[term] for term in word.worth.keys() & present), default=0) for word in self.words]
 
 
-def term_of(condition: Condition) -> str:
-    """A plain word is met in any of its forms, as everywhere."""
-    terms = [term for term, _, _ in find_terms(condition.text, is_question=True)]
-    if condition.kind == "word" and len(terms) == 1:
-        return terms[0]
+def pattern_for(condition: Condition) -> Pattern | None:
+    """None for a plain word, which is met in any of its forms, as everywhere."""
+    if condition.kind == "word" and len(list(find_terms(condition.text, is_question=True))) == 1:
+        return None
     return phrase_pattern(condition.text, is_prefix=condition.kind == "prefix")
 
 
-def numbers_in(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Each without its grouping, and its groups."""
-    for match in list(NUMBERS.finditer(text))[:MOST_NEAR_WORDS]:
-        groups = regex.findall(r"\w+", written := match["account"] or match["amount"])
-        if not YEARS.fullmatch(written) and (match["amount"] or len("".join(groups)) >= LONG_NUMBER):
-            yield "".join(groups).lower(), groups
+def term_of(condition: Condition) -> str:
+    pattern = pattern_for(condition)
+    return pattern.regex if pattern else next(find_terms(condition.text, is_question=True)).term
 
 
-def patterns_of(query: Query) -> set[str]:
-    numbers = {number_pattern(signs) for signs, _ in numbers_in(query.words)}
-    return numbers | set(filter(is_pattern, map(term_of, query.conditions)))
+def patterns_of(query: Query, has_value_terms: bool) -> set[Pattern]:
+    """What has to be looked for in the pages' text before the query can be planned."""
+    numbers = [figure.pattern for figure in find_figures(query.words, has_value_terms)]
+    return set(filter(None, [*numbers, *map(pattern_for, query.conditions)]))
 
 
-def plan_for(query: Query, vocabulary: Vocabulary, matches: dict[str, int], pages: int) -> Plan:
-    """`matches` has the number of pages for each of the query's patterns."""
+@dataclass(frozen=True)
+class Planner:
+    """Plans queries for one index."""
 
-    def idf(count: int) -> float:
-        return math.log(1 + (max(pages - count, 0) + 0.5) / (count + 0.5))
+    vocabulary: Vocabulary
+    pages: int
+    matches: Mapping[str, int]  # the number of pages for each of the queries' patterns
+    has_value_terms: bool
 
-    plan, written = Plan(query), telling_terms(query.words)
-    known, numbers = vocabulary.pages_with(written), dict(numbers_in(query.words))
-    typed = query.words.split()
-    is_lookup = len(typed) <= LOOKUP_WORDS and not any(STOP_WORDS.fullmatch(word.lower()) for word in typed)
-    # Where a whole number is found, a page with only some of its groups has another.
-    parts = {
-        own for signs, groups in numbers.items() if groups[1:] and matches[number_pattern(signs)] for own in groups
-    }
-    for number, (term, word) in enumerate(own for own in written.items() if own[1] not in parts):
-        has_near = word.isalnum() and not word.isdigit() and number < MOST_NEAR_WORDS
-        near = vocabulary.near(fold(word), word, term in known) if has_near else {}
-        if term in numbers and (count := matches[pattern := number_pattern(term)]):
-            near[pattern] = count
-        if term not in known and not near:
-            plan.unknown += idf(0)
-            continue
-        worth = dict.fromkeys(near, NEAR) | {term: 1} if term in known else dict.fromkeys(near, 1.0)
-        is_code = len(term) > 4 and any(map(str.isdigit, term))
-        is_name = word[0].isupper() and word != typed[0] and known.get(term, pages) <= max(1, pages / 100)
-        plan.words.append(Word(worth, idf(known.get(term) or max(near.values())), is_lookup or is_code or is_name))
-    for signs, groups in numbers.items():
-        if (signs not in written or groups[1:]) and (count := matches[pattern := number_pattern(signs)]):
-            plan.words.append(Word({pattern: 1}, len(groups) * idf(count), True))
+    def idf(self, pages_with_term: int) -> float:
+        return math.log(1 + (max(self.pages - pages_with_term, 0) + 0.5) / (pages_with_term + 0.5))
 
-    for condition in query.conditions:
+    def pages_with(self, terms: Iterable[str]) -> dict[str, int]:
+        """The number of pages for those of the terms and patterns that are on any."""
+        terms = set(terms)
+        patterns = {term: self.matches[term] for term in terms if is_pattern(term) and self.matches.get(term)}
+        return patterns | self.vocabulary.pages_with(term for term in terms if not is_pattern(term))
+
+    def plan(self, query: Query, names: Iterable[tuple[int, int]] = ()) -> QueryPlan:
+        """`names` are the places in the query's words of those that picked documents, and are not looked for again."""
+        on_page = without_names(query.words, names)
+        plan = QueryPlan(query._replace(words=on_page), has_spent_names=on_page != query.words)
+        text = on_page
+        figures = find_figures(text, self.has_value_terms)
+        found = list(find_terms(text, is_question=True))
+        others = [word for word in found if not any(figure.overlaps(word.start, word.end) for figure in figures)]
+        other_words = blanked(text, [(figure.start, figure.end) for figure in figures]).split()
+        is_lookup = len(other_words) + len(figures) <= LOOKUP_WORDS and not any(map(is_stop_word, other_words))
+        is_lookup &= not plan.has_spent_names  # or a page of any document that has the rest would win
+        says_only_figure = not any(any(map(str.isalnum, word)) and not is_currency(word) for word in other_words)
+        if len(figures) == 1 and says_only_figure:
+            plan.only_figure, others = label_of(figures[0], text), []
+        for figure in figures:
+            self.add_figure(plan, figure, is_lookup)
+            if figure.kind == "date" and not is_lookup:  # a table may give the day above a row of years
+                others += [
+                    word for word in found if figure.overlaps(word.start, word.end) and word.end - word.start > 2
+                ]
+        self.add_words(plan, others, is_lookup)
+        for condition in query.conditions:
+            self.add_condition(plan, condition)
+        return plan
+
+    def add_figure(self, plan: QueryPlan, figure: AskedFigure, is_lookup: bool) -> None:
+        written = plan.query.words[figure.start : figure.end]
+        known = self.pages_with(figure.exact + figure.near)
+        is_telling = figure.kind != "date" and sum(map(str.isdigit, written)) >= KEY_DIGITS
+        if not known:
+            plan.unknown += self.idf(0)
+            if is_lookup or is_telling:
+                plan.notices.append(absence_of(label_of(figure, plan.query.words)))
+                plan.lacks_key |= is_lookup
+            return
+        has_exact = not known.keys().isdisjoint(figure.exact)
+        worth = {term: NEAR if has_exact and term in figure.near else 1 for term in known}
+        groups = 1 if figure.kind == "date" else len(regex.findall(r"\w+", written))  # each would count as a word
+        plan.words.append(Wanted(worth, groups * self.idf(max(known.values())), is_lookup or is_telling))
+
+    def add_words(self, plan: QueryPlan, found: list[TermSpan], is_lookup: bool) -> None:
+        text = plan.query.words
+        words = {word.term: text[word.start : word.end] for word in found}
+        idle = asking_words(plan.query.text)
+        telling = {term: word for term, word in words.items() if not is_stop_word(word) and term not in idle}
+        if telling or plan.words or plan.notices:
+            words = telling
+        years = {text[year.start : year.end]: year.term for year in find_years(text)}
+        known = self.pages_with([*words, *years.values()])
+        first_word = next(iter(text.split()), "")
+        for number, (term, word) in enumerate(words.items()):
+            if word in years:
+                spellings = {spelling: known[spelling] for spelling in (term, years[word]) if spelling in known}
+                if spellings:
+                    plan.words.append(Wanted(dict.fromkeys(spellings, 1), self.idf(max(spellings.values())), is_lookup))
+                    continue
+            has_near = word.isalnum() and not word.isdigit() and word not in years and number < MOST_NEAR_WORDS
+            near = self.vocabulary.near(fold(word), word, term in known) if has_near else {}
+            if term not in known and not near:
+                plan.unknown += self.idf(0)
+                continue
+            worth = dict.fromkeys(near, NEAR) | {term: 1} if term in known else dict.fromkeys(near, 1.0)
+            is_code = len(term) >= SHORTEST_CODE and any(map(str.isdigit, term))
+            is_rare = known.get(term, self.pages) <= max(1, RARE_SHARE * self.pages)
+            is_name = word[0].isupper() and word != first_word and is_rare
+            weight = self.idf(known.get(term) or max(near.values()))
+            plan.words.append(Wanted(worth, weight, is_lookup or is_code or is_name))
+
+    def add_condition(self, plan: QueryPlan, condition: Condition) -> None:
         term = term_of(condition)
         if condition.sign == "-":
             plan.forbidden.add(term)
-        elif condition.kind == "phrase" and not condition.sign and not matches[term]:
+        elif condition.kind == "phrase" and not condition.sign and not self.matches.get(term):
             plan.notices.append(f'No page has the phrase "{condition.text}", so its words were searched.')
         else:
             plan.required.add(term)
-            plan.words += [Word({term: 1}, idf(matches[term]), True)] if is_pattern(term) else []
-    return plan
+            if is_pattern(term):
+                plan.words.append(Wanted({term: 1}, self.idf(self.matches.get(term, 0)), True))
+
+
+def label_of(figure: AskedFigure, text: str) -> str:
+    return f"the {figure.kind} {text[figure.start : figure.end]}"
+
+
+def absence_of(label: str) -> str:
+    return f"No page has {label}."
+
+
+def blanked(text: str, places: Iterable[tuple[int, int]]) -> str:
+    """With spaces between each start and end."""
+    for start, end in places:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def without_names(text: str, names: Iterable[tuple[int, int]]) -> str:
+    """The text as it is, if it says nothing but the names and their years."""
+    rest = blanked(text, names)
+    years = [(year.start, year.end) for year in find_years(rest)]
+    return rest if telling_words(blanked(rest, years), frozenset()) else text

@@ -11,6 +11,7 @@ from .passages import excerpt
 
 CSV_COLUMNS = ["question", "rank", "score", "path", "file", "page", "label", "heading", "found_in", "text", "passage"]
 CSV_COLUMNS += ["title", "author", "created", "url", "also_in"]
+BYTE_ORDER_MARK = "\ufeff"  # by which Excel knows UTF-8
 
 
 def plain_value(value: object) -> str:
@@ -22,19 +23,19 @@ def as_json(hit: Hit) -> str:
 
 
 def as_plain(hit: Hit) -> dict[str, Any]:
-    """With only such values as JSON has."""
+    """A hit with only such values as JSON has."""
     return json.loads(as_json(hit), parse_constant=lambda _: None)
 
 
 def as_csv(hits: Hits, with_header: bool) -> str:
-    """The columns of --keep come last."""
+    """The hits for a spreadsheet. The columns of --keep come last."""
     kept = list(hits[0].kept) if hits else []
     rows: list[list[object]] = [[*CSV_COLUMNS, *kept]] if with_header else []
     for hit in hits:
         values = vars(hit) | {"also_in": "; ".join(hit.also_in)}
         rows.append([*(values[name] for name in CSV_COLUMNS), *hit.kept.values()])
     cells = [[as_value("" if value is None else plain_value(value)) for value in row] for row in rows]
-    return "\ufeff" * with_header + csv_text(cells)
+    return BYTE_ORDER_MARK + csv_text(cells) if with_header else csv_text(cells)
 
 
 def place_of(hit: Hit, home: str) -> str:
@@ -47,7 +48,7 @@ def place_of(hit: Hit, home: str) -> str:
 def shown_text(hit: Hit, marks: list[tuple[int, int]], marked: bool) -> str:
     """The chunk's best lines. Control characters become spaces, so that a text cannot command the terminal."""
     start = max(0, hit.passage.find(hit.text))
-    own = [(left - start, right - start) for left, right in marks if start <= left and right <= start + len(hit.text)]
+    inside = [(left - start, right - start) for left, right in marks if start <= left <= right <= start + len(hit.text)]
     text = "".join(sign if sign.isprintable() or sign in "\u200c\u200d" else " " for sign in hit.text)
     wrapper = textwrap.TextWrapper(100, "   ", "   ", break_long_words=False, break_on_hyphens=False)
-    return wrapper.fill(excerpt(text, own, marked=marked))
+    return wrapper.fill(excerpt(text, inside, marked=marked))

@@ -32,6 +32,9 @@ class Flags(TypedDict, total=False):
     rerank: bool | None
     literal: bool
     distinct: bool
+    exact: bool
+    folder: Locations | None
+    without: Locations | None
 
 
 def check_questions(questions: list[str]) -> None:
@@ -49,13 +52,23 @@ def search_of(
     rerank: bool | None = None,
     literal: bool = False,
     distinct: bool = False,
+    exact: bool = False,
+    folder: Locations | None = None,
+    without: Locations | None = None,
 ) -> Search:
-    scope = Scope(tuple(as_list(path)), where, distinct)
+    scope = Scope(tuple(as_list(path)), where, distinct, exact, tuple(as_list(folder)), tuple(sorted(as_list(without))))
     return Search(k, mode, scope, passages, mode == "hybrid" if rerank is None else rerank, literal)
 
 
 class SearchIndex:
-    """Use it in a `with` block, or call `close`. Threads may share it, and are answered one at a time."""
+    """An open index. Use it in a `with` block, or call `close`. Threads may share it, and are answered in turn.
+
+    Args:
+        index: Its folder or URL.
+        workers: The partitions that a query uses; by default one for each core.
+        remote: The `sc://` address of a server to use in place of an engine of its own.
+        spark: Or a session of the caller's.
+    """
 
     def __init__(
         self,
@@ -85,12 +98,31 @@ class SearchIndex:
             self._opened.close()
 
     def search(self, question: str, k: int = 5, **flags: Unpack[Flags]) -> Hits:
-        """The best `k` hits. The keywords are the flags of the query command."""
+        """Find the pages that answer a question.
+
+        Args:
+            question: Words, with any of the operators "phrase", +must, -not and prefix*.
+            k: The most hits to return.
+            mode: `hybrid`, `vector` or `keyword`.
+            path: Search only the paths that match one of these globs.
+            folder: Search only beneath these folders, which are absolute and taken literally.
+            without: Leave out exactly these paths.
+            where: Search only the pages that meet this SQL condition on them and their documents.
+            passages: The most hits on one page.
+            rerank: Whether the reranker orders the best chunks. By default it does in hybrid mode.
+            literal: Take the operators as plain text.
+            distinct: Give a page once, however many files have it.
+            exact: Score every page, even in an index that is clustered.
+
+        Example:
+            >>> with SearchIndex("index") as index:
+            ...     hits = index.search("When are the fees due?", k=3, where="year >= 2024")
+        """
         (hits,) = self.search_each([question], k, **flags)
         return hits
 
     def search_each(self, questions: Iterable[str], k: int = 5, **flags: Unpack[Flags]) -> Iterator[Hits]:
-        """The hits of each question, found in as few passes over the index as memory allows."""
+        """The hits of each question, found in as few passes over the index as memory allows. See `search`."""
         # Bytes that a terminal's encoding does not know arrive as lone surrogates, which the tokenizer refuses.
         waiting, search = [question.encode(errors="replace").decode() for question in questions], search_of(k, **flags)
         check_questions(waiting)
@@ -105,14 +137,14 @@ class SearchIndex:
         return self._engine
 
     def _answer_some(self, questions: list[str], search: Search) -> list[Hits]:
-        """None are answered if a writer came between, or the server had forgotten an idle session."""
+        """Answer the first questions, or none if a writer came between, or the server had forgotten an idle session."""
         index, used_before = Index.load(self._url), self._searcher is not None
         try:
-            if not self._searcher or self._searcher.retrieval.index.parts != index.parts:
+            if not self._searcher or self._searcher.retrieval.index.contents() != index.contents():
                 self._searcher = None  # its views are about to be replaced
-                self._searcher = Searcher(Retrieval.open(self._connect(), index))
+                self._searcher = Searcher.open(Retrieval.open(self._connect(), index))
             else:
-                index.check()
+                index.check_present()
             most = min(SCORES_PER_PASS // self._searcher.retrieval.pages, PAGES_PER_PASS // max(search.k, RERANKED))
             answers = self._searcher.search(questions[: max(1, most)], search)
         except Error:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import regex
 
-MOST_OPERATORS, LONGEST_PHRASE = 20, 300  # characters; what goes beyond is searched as words
+MOST_OPERATORS = 20  # what goes beyond is searched as words
+LONGEST_PHRASE = 300  # characters
 QUOTES = '"“”„«»'
 # A sign before a figure is the figure's own, as in -40 or +44. A quote that follows a figure stands for inches.
 OPERATOR = regex.compile(
@@ -27,12 +28,18 @@ class Query(NamedTuple):
 
 
 def parse(question: str, literal: bool = False) -> Query:
+    """Split a question into its words and its operators. A literal one has no operators."""
+    if literal:
+        return Query(question, question, [])
     text, words, conditions, end = "", "", [], 0
-    for match in [] if literal else list(OPERATOR.finditer(question))[:MOST_OPERATORS]:
+    for match in list(OPERATOR.finditer(question))[:MOST_OPERATORS]:
         kind = "phrase" if match["phrase"] else "prefix" if match["star"] else "word"
         condition = Condition(kind, match["phrase"] or match["word"], match["sign"] or "")
-        if any(map(str.isalnum, condition.text)):
-            conditions.append(condition)
-            between, end, own = question[end : match.start()], match.end(), condition.text * (condition.sign != "-")
-            text, words = text + between + own, words + between + own * (kind != "prefix")
+        if not any(map(str.isalnum, condition.text)):
+            continue
+        conditions.append(condition)
+        between, end = question[end : match.start()], match.end()
+        wanted = "" if condition.sign == "-" else condition.text
+        text += between + wanted
+        words += between if kind == "prefix" else between + wanted
     return Query(text + question[end:], words + question[end:], conditions)

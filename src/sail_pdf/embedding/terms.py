@@ -3,6 +3,7 @@
 import itertools
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import regex
 import Stemmer
@@ -26,6 +27,14 @@ ACCENTS = regex.compile(r"[[\u0300-\u036f\u0591-\u065f]&&\p{Mn}]|\p{Default_Igno
 PLAIN_LETTERS = str.maketrans({"æ": "ae", "đ": "d", "ð": "d", "ı": "i", "ł": "l", "ø": "o", "œ": "oe", "þ": "th"})
 
 
+class TermSpan(NamedTuple):
+    """A term, and the characters of a text that it stands for."""
+
+    term: str
+    start: int
+    end: int
+
+
 def fold(word: str) -> str:
     """Drop case, accents and typographic variants, so that Müller and MULLER are one word."""
     if word.isascii():
@@ -38,32 +47,33 @@ def stem(word: str) -> str:
     return Stemmer.Stemmer("english", 0).stemWord(word)
 
 
-def find_terms(text: str, *, is_question: bool = False) -> Iterator[tuple[str, int, int]]:
+def find_terms(text: str, *, is_question: bool = False) -> Iterator[TermSpan]:
     """Yield each term that BM25 counts, with its start and end in the text."""
     stem = Stemmer.Stemmer("english", 0).stemWord  # a stemmer cannot be shared between threads
     for match in WORDS.finditer(text):
         words, characters = match.spans("word"), match.spans("character")
         for start, end in words:
-            yield stem(fold(text[start:end])), start, end
+            yield TermSpan(stem(fold(text[start:end])), start, end)
         # A code also counts as a whole, or INV-2024-17 would be no different from INV-17-2024.
         if len(words) > 1 and any(map(str.isdigit, match[0])):
-            yield fold("".join(match.captures("word"))), match.start(), match.end()
+            yield TermSpan(fold("".join(match.captures("word"))), match.start(), match.end())
         elif is_question:  # "well-known" is stored as "wellknown" where it was split at a line end
             for (start, dash), (after, end) in itertools.pairwise(words):
                 if unicodedata.category(text[dash]) == "Pd":
-                    yield stem(fold(text[start:dash] + text[after:end])), start, end
+                    yield TermSpan(stem(fold(text[start:dash] + text[after:end])), start, end)
         for (start, _), (_, end) in itertools.pairwise(characters):
-            yield fold(text[start:end].replace("\n", "")), start, end
+            yield TermSpan(fold(text[start:end].replace("\n", "")), start, end)
         # Single characters are stored only for the sake of one-character words.
         if len(characters) == 1 or not is_question:
             for start, end in characters:
-                yield fold(text[start:end]), start, end
+                yield TermSpan(fold(text[start:end]), start, end)
+
+
+def is_stop_word(word: str) -> bool:
+    return bool(STOP_WORDS.fullmatch(word.lower())) and not word[1:].isupper()
 
 
 def telling_terms(question: str) -> dict[str, str]:
     """The terms to look up for a question, each with the word that it stands for."""
     found = {term: question[start:end] for term, start, end in find_terms(question, is_question=True)}
-    telling = {
-        term: word for term, word in found.items() if not STOP_WORDS.fullmatch(word.lower()) or word[1:].isupper()
-    }
-    return telling or found
+    return {term: word for term, word in found.items() if not is_stop_word(word)} or found
