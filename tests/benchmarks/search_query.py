@@ -1,92 +1,86 @@
-"""A warm hybrid query beside a bare cosine scan, and the cold command, on an index of 200,000 chunks or more.
+"""A warm hybrid query beside a bare cosine scan, on made indexes of 200,000 and two million chunks.
 
     uv run tests/benchmarks/search_query.py BEIR_FOLDER WORK_FOLDER
 
-Run search_quality.py first: the large index is made of copies of the one that it leaves in WORK_FOLDER.
+Run search_quality.py first. The large indexes are made by made_index.py from the one that it leaves in WORK_FOLDER,
+which takes a quarter of an hour and 6 GB, and are used again by later runs.
 """
 
 import argparse
 import json
-import math
+import resource
 import statistics
 import sys
 import time
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
-from search_indexing import SEARCH
+from made_index import make_index
 
 from measure import measure
-from sail_pdf import SearchIndex
-from sail_pdf.core.spark.sessions import embedded_session
+from sail_pdf import SearchIndex, local_spark
 from sail_pdf.core.storage import absolute
 from sail_pdf.embedding.models.embedding import embed
 from sail_pdf.search.store.index import Index
-from sail_pdf.search.store.schema import TABLES
-from sail_pdf.search.store.writer import open_writer
 
-CHUNKS, QUESTIONS = 200_000, 20
-
-
-def texts_of(file):
-    return [json.loads(line)["text"] for line in file.read_bytes().splitlines()]
+SIZES = (200_000, 2_000_000)
+QUESTIONS, SCANS = 20, 3
 
 
-def copy_index(source, target):
-    tables = {name: pq.read_table(source / name) for name in TABLES}
-    with open_writer(absolute(target), None, print) as index:
-        parts = {}
-        for copy in range(math.ceil(CHUNKS / len(tables["chunks"]))):
-            renamed = {}
-            for name, rows in tables.items():
-                columns = {column: rows[column] for column in rows.column_names}
-                columns["page_id"] = pc.add(rows["page_id"], copy)
-                for column in columns.keys() & {"path", "chunk_id"}:
-                    columns[column] = pc.binary_join_element_wise(f"/copy-{copy:02}", rows[column], "")
-                renamed[name] = pa.table(columns)
-            parts[index.write([renamed])] = len(tables["pages"])
-        index.publish(parts)
-
-
-def time_warm_queries(options, spark):
-    index, searched = Index.load(absolute(options.work / "large")), SearchIndex(options.work / "large", spark=spark)
-    spark.read.parquet(f"{index.url}/chunks").createOrReplaceTempView("chunks")
-    questions = texts_of(options.beir / "queries.jsonl")[: QUESTIONS + 1]
-    hybrid, reranked, bare = [], [], []
-    for question in questions:
-        for times in (hybrid, reranked):
-            start = time.perf_counter()
-            assert searched.search(question, k=10, rerank=times is reranked)
-            times.append(time.perf_counter() - start)
-        vector = ", ".join(f"{value}F" for value in embed(question, index.model).tolist())
+def median_seconds(action, items):
+    """The first item only warms up."""
+    times = []
+    for item in items:
         start = time.perf_counter()
-        scan = f"SELECT page_id, vector_cosine_similarity(embedding, array({vector})) AS cosine FROM chunks"
-        assert len(spark.sql(f"{scan} ORDER BY cosine DESC LIMIT 10").collect()) == 10
-        bare.append(time.perf_counter() - start)
-    print(f"{spark.table('chunks').count():,} chunks of {sum(index.parts.values()):,} pages")
-    hybrid, reranked, bare = (statistics.median(times[1:]) for times in (hybrid, reranked, bare))
-    print(f"Median of {QUESTIONS}: hybrid query {hybrid:.2f} s, bare scan {bare:.2f} s, ratio {hybrid / bare:.2f}")
-    print(f"Reranking adds {reranked - hybrid:.2f} s, which is {(reranked - hybrid) / bare:.2f} scans")
+        action(item)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def time_one_index(folder, questions):
+    """Memory is read before the scans, which are not ours."""
+    index = Index.load(absolute(folder))
+
+    def ask(question):
+        assert len(searched.search(question, k=10, rerank=False)) == 10
+
+    def scan(question):
+        vector = ", ".join(f"{value}F" for value in embed(question, index.model).tolist())
+        scored = f"SELECT page_id, vector_cosine_similarity(embedding, array({vector})) AS cosine FROM chunks"
+        assert len(spark.sql(f"{scored} ORDER BY cosine DESC LIMIT 10").collect()) == 10
+
+    with local_spark() as spark, SearchIndex(folder, spark=spark) as searched:
+        query = median_seconds(ask, questions[: QUESTIONS + 1])
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+            1e6 if sys.platform == "darwin" else 1e6 / 1024
+        )
+        spark.read.parquet(f"{index.url}/chunks").createOrReplaceTempView("chunks")
+        bare = median_seconds(scan, questions[: SCANS + 1])
+    return {"chunks": sum(index.chunks.values()), "query": query, "scan": bare, "megabytes": megabytes}
 
 
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("beir", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--warm", action="store_true", help="only time the warm queries, in this process")
+    parser.add_argument("--chunks", type=int, nargs="+", default=SIZES, help="the sizes of the indexes")
+    parser.add_argument("--only", type=Path, help="time just this index, in this process")
     options = parser.parse_args()
-    if options.warm:
-        with embedded_session() as spark:
-            return time_warm_queries(options, spark)
-    if not (options.work / "large").exists():
-        copy_index(options.work / "index", options.work / "large")
-    warm = measure(sys.executable, *sys.argv, "--warm")
-    print(f"{warm.stdout}Peak memory: {warm.megabytes:.0f} MB")
-    question = texts_of(options.beir / "queries.jsonl")[1]
-    cold = measure(sys.executable, SEARCH, "query", question, "--index", options.work / "large", "-k10")
-    print(f"Cold command: {cold.wall:.1f} s, {cold.megabytes:.0f} MB")
+    if options.only:
+        questions = [json.loads(line)["text"] for line in (options.beir / "queries.jsonl").read_bytes().splitlines()]
+        print(json.dumps(time_one_index(options.only, questions)))
+        return
+    times = []
+    for chunks in options.chunks:
+        folder = options.work / f"made-{chunks}"
+        if not folder.exists():
+            make_index(options.work / "index", folder, chunks)
+        found = json.loads(measure(sys.executable, __file__, options.beir, options.work, "--only", folder).stdout)
+        times.append(found["query"])
+        print(
+            f"{found['chunks']:,} chunks: hybrid query {found['query']:.3f} s, bare scan {found['scan']:.2f} s, "
+            f"ratio {found['query'] / found['scan']:.3f}, peak memory {found['megabytes']:.0f} MB"
+        )
+    print(f"Largest to smallest: {times[-1] / times[0]:.2f} times as long")
 
 
 if __name__ == "__main__":

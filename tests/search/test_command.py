@@ -53,10 +53,10 @@ def test_on_a_terminal_it_prompts_marks_words_and_sees_new_documents_offline(tmp
 # Saves at once instead of every few seconds, and stalls at one page so that the kill finds the run unfinished.
 STALLING_RUN = """
 import time
-from sail_pdf.search.build import indexing, udfs
+from sail_pdf.search.build import embedding, indexing
 from sail_pdf.search import main
-embed, indexing.SAVE_SECONDS = udfs.embed, 0
-udfs.embed = lambda text, model: time.sleep(600) if "Ship 9" in text else embed(text, model)
+embed, indexing.SAVE_SECONDS = embedding.embed_passage, 0
+embedding.embed_passage = lambda text, model: time.sleep(600) if "Ship 9" in text else embed(text, model)
 main.main()
 """
 

@@ -7,9 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from sail_pdf import Error
-from sail_pdf.search.build import indexing, udfs
+from sail_pdf.search.build import embedding, indexing, reading
 from sail_pdf.search.query.searcher import Searcher
-from sail_pdf.search.store import writer
+from sail_pdf.search.store import merging
+from sail_pdf.search.store.opening import Choices, index_as_chosen, open_writer
 from support import OCR, run_script, save, scanned_pdf, typed_pdf
 
 
@@ -40,13 +41,13 @@ def is_on_disk(word, index):
 
 
 def only_embed(monkeypatch, *texts):
-    embed = udfs.embed
+    embed = embedding.embed_passage
 
     def guarded(text, model):
         assert text in texts
         return embed(text, model)
 
-    monkeypatch.setattr(udfs, "embed", guarded)
+    monkeypatch.setattr(embedding, "embed_passage", guarded)
 
 
 def test_the_chunks_are_plain_parquet(folder, index, cli):
@@ -58,16 +59,17 @@ def test_the_chunks_are_plain_parquet(folder, index, cli):
 
 
 def test_only_new_text_is_embedded(folder, index, cli, ask, monkeypatch):
-    monkeypatch.setattr(writer, "PART_PAGES", 2)
+    monkeypatch.setattr(merging, "PART_PAGES", 2)
     monkeypatch.setattr(indexing, "SAVE_SECONDS", 0)
     cli("index", folder, "--index", index)
     before = snapshot(index / "chunks")
     with monkeypatch.context() as patch:
-        patch.setattr(udfs, "isolated_once", None)
+        patch.setattr(reading, "isolated_once", None)
         assert "embedded: 0. Pages whose vectors were reused: 0." in cli("index", folder, "--index", index).out
     assert snapshot(index / "chunks") == before
 
     (folder / "old/garden.PDF").rename(folder / "roses.pdf")
+    (folder / "old").rmdir()
     typed_pdf(folder / "harbour.pdf", "Cranes lift boxes.", "Pilots board at dawn.")
     with monkeypatch.context() as patch:
         only_embed(patch, "Cranes lift boxes.")
@@ -164,7 +166,10 @@ def test_another_folder_is_refused_and_untouched(folder, index, cli, name):
 
 
 def test_a_second_writer_is_refused(folder, index, cli):
-    with writer.open_writer(str(index), None, print), pytest.raises(Error, match="another run is writing"):
+    with (
+        open_writer(None, index_as_chosen(str(index), Choices()), print),
+        pytest.raises(Error, match="another run is writing"),
+    ):
         cli("index", folder, "--index", index)
 
 
@@ -186,26 +191,26 @@ def test_a_failed_save_leaves_the_old_answers(folder, index, cli, ask, monkeypat
     assert ask(index, "pilots") == before
     cli("index", folder, "--index", index)
     assert contents(index) == [("garden.PDF", 1, "Roses need pruning."), ("harbour.pdf", 1, "Cranes lift boxes.")]
-    assert len(snapshot(index)) == 5  # one part of each table, the manifest and the lock
+    assert len(snapshot(index)) == 7  # one part of each table, the manifest and the lock
 
 
 def test_a_query_starts_again_if_its_parts_are_replaced(folder, index, cli, ask, run_here, monkeypatch, capsys):
     cli("index", folder, "--index", index)
     typed_pdf(folder / "cranes.pdf", "Cranes lift boxes.")
-    pages_of = Searcher.pages_of
+    fetch = Searcher.fetch
 
     def write_meanwhile(searcher, pages):
         monkeypatch.undo()
         run_here("index", folder, "--index", index)
         capsys.readouterr()
-        return pages_of(searcher, pages)
+        return fetch(searcher, pages)
 
-    monkeypatch.setattr(Searcher, "pages_of", write_meanwhile)
+    monkeypatch.setattr(Searcher, "fetch", write_meanwhile)
     assert ask(index, "cranes")[0]["file"] == "cranes.pdf"
 
 
 @pytest.mark.parametrize("first_input", ["pdfs", "earlier"])
-def test_a_table_prunes_deleted_files_however_they_were_indexed(folder, index, cli, pages_table, tmp_path, first_input):
+def test_a_table_prunes_only_what_came_from_it(folder, index, cli, pages_table, tmp_path, first_input):
     harbour, garden = str(folder / "harbour.pdf"), str(folder / "old/garden.PDF")
     pages_table(tmp_path / "earlier", {harbour: ["Pilots."], garden: ["Roses."]})
     beside, elsewhere = typed_pdf(folder / "new.pdf", "Lilies."), typed_pdf(tmp_path / "pdfs-2/other.pdf", "Figs.")
@@ -213,8 +218,7 @@ def test_a_table_prunes_deleted_files_however_they_were_indexed(folder, index, c
     (folder / "old/garden.PDF").unlink()
     elsewhere.unlink()
     cli("index", pages_table(tmp_path / "pages", {harbour: ["Pilots."]}), "--index", index, "--prune")
-    assert [doc for doc, _, _ in contents(index)] == ["harbour.pdf", "new.pdf", "other.pdf"]
-    assert not is_on_disk("rose", index)
+    assert [doc for doc, _, _ in contents(index)] == ["garden.PDF", "harbour.pdf", "new.pdf", "other.pdf"]
 
 
 def test_an_index_inside_its_pages_table_is_refused(cli, pages_table, tmp_path):

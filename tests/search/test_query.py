@@ -9,11 +9,11 @@ import pytest
 
 from sail_pdf import Error
 from sail_pdf.embedding.models.embedding import embed
+from sail_pdf.embedding.terms import find_terms
 from sail_pdf.search.demo import DEMO_DOCUMENTS
 from sail_pdf.search.main import read_questions
 from sail_pdf.search.query import querying
 from sail_pdf.search.query.ranking import SCORES
-from sail_pdf.embedding.terms import find_terms
 from support import SEARCH, run_script
 
 FILLER = " ".join(f"The committee met on day {n} and discussed the garden." for n in range(30))

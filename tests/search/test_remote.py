@@ -3,11 +3,11 @@ import pytest
 import s3fs
 
 from sail_pdf import Error
-from sail_pdf.embedding.models.embedding import embed
-from sail_pdf.search.build import indexing, udfs
+from sail_pdf.embedding.models.embedding import embed_passage
+from sail_pdf.search.build import embedding, indexing
 from sail_pdf.search.demo import DEMO_DOCUMENTS, DEMO_QUESTION
 from sail_pdf.search.query.ranking import SCORES
-from sail_pdf.search.store.writer import open_writer
+from sail_pdf.search.store.opening import Choices, index_as_chosen, open_writer
 from support import save, typed_pdf
 
 
@@ -57,11 +57,11 @@ def test_a_cluster_indexes_pdfs_and_a_table_with_everything_on_s3(cluster, s3, f
     assert hits[0]["text"] == "Keep nothing." and not any("nvoice" in h["text"] or "Backups" in h["text"] for h in hits)
 
 
-def test_on_s3_an_earlier_writer_gives_way_to_a_later_one(s3):
-    with open_writer(f"{s3}/index", None, print) as first, open_writer(f"{s3}/index", None, print) as second:
-        with pytest.raises(Error, match="another run has begun"):
-            first.commit([], [])
-        second.commit([], [])
+def test_on_s3_a_second_writer_is_refused_until_the_first_has_ended(s3, folder, cli):
+    first = open_writer(None, index_as_chosen(f"{s3}/index", Choices()), print)
+    with first, pytest.raises(Error, match="another run is writing"):
+        cli("index", folder, "--index", f"{s3}/index")
+    assert "In the index: 5 documents" in cli("index", folder, "--index", f"{s3}/index").out
 
 
 def test_a_task_that_is_retried_leaves_no_duplicates(cluster, tmp_path, cli, monkeypatch):
@@ -72,9 +72,9 @@ def test_a_task_that_is_retried_leaves_no_duplicates(cluster, tmp_path, cli, mon
         if text == "Ship 9." and not failed.exists():
             failed.touch()
             raise ConnectionError("the worker was lost")
-        return embed(text, model)
+        return embed_passage(text, model)
 
-    monkeypatch.setattr(udfs, "embed", fail_once)
+    monkeypatch.setattr(embedding, "embed_passage", fail_once)
     monkeypatch.setattr(indexing, "SAVE_SECONDS", 0)
     out = cli("index", pdf, "--index", tmp_path / "index", "--remote", cluster, "--workers", 1).out
     assert failed.exists() and "embedded: 12." in out

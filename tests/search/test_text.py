@@ -4,9 +4,9 @@ import pytest
 
 from sail_pdf.embedding.chunks import CHUNK_TOKENS, split_into_chunks
 from sail_pdf.embedding.models.embedding import load_model
+from sail_pdf.embedding.terms import find_terms, telling_terms
 from sail_pdf.layout.text import clean_text
 from sail_pdf.search.query.passages import excerpt, stitched, widened
-from sail_pdf.embedding.terms import find_terms, telling_terms
 
 
 def terms_of(question):

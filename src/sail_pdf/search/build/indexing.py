@@ -1,233 +1,155 @@
-"""Bring an index up to date with some documents' pages, saving as it goes."""
+"""Have workers embed the changed pages of some documents and stage them as parts, and commit those as they come."""
 
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from string import Template
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema
 
-from sail_pdf.core.spark.engine import Engine
-from sail_pdf.core.errors import FileChanged, StorageFault
-from sail_pdf.core.inputs import InputFile, same_file_in_sql
-from sail_pdf.core.options import DocumentOptions
+from sail_pdf.core.errors import Error
+from sail_pdf.core.isolation.runs import Run
+from sail_pdf.core.isolation.workers import Row
+from sail_pdf.core.parts import Job
 from sail_pdf.core.progress import Reporter
-from sail_pdf.core.storage import filesystem
-from sail_pdf.core.isolation.workers import task_of
-from sail_pdf.documents.opening import inspect_file
-from sail_pdf.pages.schema import TABLE
-from sail_pdf.pages.stored import StoredPages, errors_that_would_repeat, rounds_of
+from sail_pdf.core.sink import SAVE_SECONDS, Product, Receipt, Sink
+from sail_pdf.core.spark.engine import Engine
 
-from .reading import read_for_index
-from ..store.schema import LINES, READ, SHAPE, embedded_schema
-from .sources import fitting_columns, in_shape
-from .udfs import Recipe, embed_pages, read_files
-from ..store.writer import PART_PAGES, IndexWriter
+from ..store.files import Workplace, name_for
+from ..store.parts import StagedPart, stage_part
+from ..store.schema import CHUNK, SLOT, embedded_schema, split_into_tables
+from ..store.slots import part_number, part_number_of
+from ..store.views import read_or_send
+from ..store.writer import IndexWriter
+from .comparing import changed_pages, offer_pages
+from .embedding import PAGES_ABOVE, Recipe, above_pages, embed_page
 
-SAVE_SECONDS = 15  # the most work that a kill can cost
+REUSED = pa.schema([SLOT, *(CHUNK.field(name) for name in ("text", "context", "embedding"))])
+IN_RECEIPT = ["path", "page", "page_id", "chunks", "is_reused"]
 
-# All files but those that the index has as they are now: read whole, as far as they can be, or taken from a pages
-# table, whose OCR text must not give way to a scan's empty text layer.
-UNREAD_FILES = f"""
-WITH known AS (
-    SELECT path, size, modified, pages_table IS NOT NULL OR count(*) = coalesce(max(page_count), 1) AS is_finished,
-        collect_list(struct(page, error)) FILTER (WHERE repeating IS NOT NULL) AS given_up
-    FROM {{pages}} LEFT JOIN {{repeating}} ON error = repeating
-    WHERE pages_table IS NOT NULL
-        OR ((error IS NULL OR repeating IS NOT NULL) AND (fingerprint IS NOT NULL OR NOT :refresh))
-    GROUP BY path, size, modified, pages_table
+# What embedding needs beyond a page's own row. Its twin is an indexed page with the same text, whose vectors may serve.
+WORK = """
+WITH twins AS (SELECT digest, min(page_slot) AS twin FROM {pages} SEMI JOIN {changed} USING (digest) GROUP BY digest)
+SELECT changed.path, changed.page, above, twin
+FROM {changed} changed LEFT JOIN twins USING (digest)
+LEFT JOIN {pages_above} found ON changed.path = found.path AND changed.page = found.page
+"""
+TO_EMBED = """
+WITH reusable AS (
+    SELECT page_slot AS twin, collect_list(struct(text, context, embedding)) AS stored
+    FROM {twin_chunks} GROUP BY page_slot
 ),
-unread AS (
-    SELECT * FROM {{files}} listed ANTI JOIN known
-    ON listed.path = known.path AND is_finished AND (known.size IS NULL OR ({same_file_in_sql("listed", "known")}))
-)
-SELECT unread.*, given_up FROM unread LEFT JOIN (SELECT * FROM known WHERE size(given_up) > 0) known
-ON unread.path = known.path AND {same_file_in_sql("unread", "known")}
+work AS (SELECT path AS work_path, page AS work_page, above, stored FROM {work} LEFT JOIN reusable USING (twin))
+SELECT * FROM work JOIN {round} ON work_path = path AND work_page <=> page
 """
-
-# Files that could not be had whole, and of which the index has text.
-UNFETCHED_FILES = f"""
-SELECT path, min(error) AS cause FROM {{read}} SEMI JOIN (SELECT path FROM {{pages}} WHERE chunks > 0) old USING (path)
-WHERE fault IN {(StorageFault.kind, FileChanged.kind)} GROUP BY path ORDER BY path
-"""
-
-# The pages that differ from the index's, each with the chunks of an indexed page of the same text, if there is one.
-# Sail's xxhash64 can panic on nested nulls, so it gets a string. A page of format 1 has no fingerprint,
-# and differs only if its text or file does.
-CHANGED_PAGES = Template("""
-WITH slim AS (
-    SELECT $columns, sha2(coalesce(text, ''), 256) AS digest, xxhash64(concat_ws('|',
-        transform(blocks, block -> concat(block.kind, length(block.text))), to_json(struct($described))
-    )) AS fingerprint
-    FROM {incoming}
-),
-changed AS (
-    SELECT * FROM slim new ANTI JOIN {pages} old
-    ON new.path = old.path AND new.page <=> old.page AND new.digest = old.digest AND new.error <=> old.error
-        AND new.size <=> old.size AND new.modified <=> old.modified AND new.pages_table <=> old.pages_table
-        AND coalesce(new.fingerprint = old.fingerprint, NOT :refresh)
-),
-twins AS (SELECT digest, min(page_id) AS page_id FROM {pages} SEMI JOIN changed USING (digest) GROUP BY digest),
-reusable AS (
-    SELECT digest, collect_list(struct(text, embedding)) AS stored
-    FROM twins JOIN {chunks} USING (page_id) GROUP BY digest
-)
-SELECT * FROM changed LEFT JOIN reusable USING (digest) ORDER BY path, page
-""")
-
-# What chunks need of some files beyond their text. A heading holds until the next, over pages too.
-STRUCTURE = """
-WITH headings AS (
-    SELECT path, page, last(last_heading, true) OVER (
-        PARTITION BY path ORDER BY page ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-    ) AS heading_before
-    FROM (
-        SELECT path, page, replace(try_element_at(filter(blocks, b -> b.kind = 'heading'), -1).text, '\\n', ' ')
-            AS last_heading
-        FROM {structure}
-    )
-)
-SELECT * FROM {round} LEFT JOIN headings USING (path, page) LEFT JOIN {structure} USING (path, page)
-"""
-
-# Pages that their document no longer has.
-LOST_PAGES = """
-SELECT page_id, path FROM (SELECT * FROM {pages} SEMI JOIN {incoming} USING (path)) old
-ANTI JOIN {incoming} new ON new.path = old.path AND new.page <=> old.page
-"""
-
-
-DESCRIBED = ["label", "status", "document", "annotations", *SHAPE]
-
-Structure = Callable[[list[str]], DataFrame]  # for some paths: `path`, `page`, `blocks`, and words or printed lines
-
-
-def unread_files(engine: Engine, files: list[InputFile], documents: DocumentOptions, refresh: bool) -> DataFrame:
-    engine.view("files", engine.send_files(files))
-    engine.view("repeating", errors_that_would_repeat(engine, engine.table("pages"), documents.limits))
-    return engine.sql(UNREAD_FILES, {"refresh": refresh})
-
-
-def changed_pages(engine: Engine, incoming: DataFrame, kept: pa.Schema, refresh: bool) -> tuple[DataFrame, pa.Table]:
-    """And the pages that are lost."""
-    engine.view("incoming", incoming)
-    own = [f"`{name}`" for name in kept.names]
-    columns = [name for name in READ.names if name != "blocks"] + own
-    query = CHANGED_PAGES.substitute(columns=", ".join(columns), described=", ".join(DESCRIBED + own))
-    return engine.sql(query, {"refresh": refresh or bool(own)}), engine.sql(LOST_PAGES).toArrow()
 
 
 @dataclass
-class Indexing:
+class Counts:
+    """Of a run's pages."""
+
+    embedded: int = 0
+    reused: int = 0
+    done: int = 0
+    planned: int = 0  # so far
+
+
+def embedding_job(place: Workplace, recipe: Recipe) -> tuple[Callable[[Run, Iterator[Row]], Iterator[Product]], Sink]:
+    """What runs in a task. It is made here so that it takes nothing else of the client along."""
+    schema = embedded_schema(place.kept)
+
+    def produce(_: Run, rows: Iterator[Row]) -> Iterator[Product]:
+        for row in rows:
+            yield pa.Table.from_struct_array(pa.array([embed_page(row, recipe)], pa.struct(schema)))
+            yield 1
+
+    def write(rows: pa.Table, stem: str) -> pa.Table:
+        rows = rows.combine_chunks()
+        stage_part(place, split_into_tables(rows), name_for(stem))
+        return rows.select(IN_RECEIPT)
+
+    return produce, Sink(write, SAVE_SECONDS)
+
+
+@dataclass
+class Round:
+    """Indexes some documents, which are few enough for the engine to hold their words."""
+
     engine: Engine
     writer: IndexWriter
     reporter: Reporter
-    refresh: bool = False
-    embedded: int = 0  # pages
-    reused: int = 0
+    counts: Counts
+    pages: DataFrame  # all their pages, with words and hashes
+    lost: Collection[int]  # the `page_id` of each page that they no longer have
+    finished: Callable[[list[str]], object]  # is told the documents whose pages are all committed
+    received: set[tuple[str, int | None]] = field(default_factory=set)
+    accepted: list[StagedPart] = field(default_factory=list)  # and not yet committed
+    awaited: Counter[str] = field(default_factory=Counter)  # by path, the pages that have not been received
 
-    def add_pdfs(self, files: list[InputFile], documents: DocumentOptions) -> None:
-        engine = self.engine
-        inspecting, reading = (
-            task_of(step, documents.limits, passwords=documents.passwords) for step in (inspect_file, read_for_index)
-        )
-        unread = unread_files(engine, files, documents, self.refresh)
-        read = engine.view("read", self.stage(read_files(engine, unread, inspecting, reading), "pages read"))
-        unfetched = engine.sql(UNFETCHED_FILES).collect()
-        for path, cause in unfetched:
-            self.reporter.say(f"Kept the old text of {path}: {cause}")
-        if unfetched:
-            read = read.join(engine.send_paths(row.path for row in unfetched), "path", "anti")
-        structure = read.select("path", "page", "blocks", LINES.name)
-        incoming = in_shape(read, pa.schema([*READ, *self.writer.index.kept]))
-        self.add_pages(incoming, lambda paths: structure.where(F.col("path").isin(paths)))
-
-    def add_table(self, pages: DataFrame, table: StoredPages) -> None:
-        columns = [name for name in ("blocks", "words") if name in fitting_columns(table)]
-        shape = pa.schema(map(TABLE.field, ["path", "page", "blocks", "words"]))
-
-        def structure(paths: list[str]) -> DataFrame:
-            return in_shape(table.frame(self.engine, ["path", "page", *columns], shared=True, path=paths), shape)
-
-        self.add_pages(pages, structure if columns else None, table.check_unchanged)
-
-    def add_pages(
-        self, incoming: DataFrame, structure: Structure | None, check_source: Callable[[], None] = lambda: None
-    ) -> None:
-        """`check_source` may raise once the pages have been read, and before any is stored or removed."""
-        engine = self.engine
-        differing, lost = changed_pages(engine, incoming, self.writer.index.kept, self.refresh)
-        changed = self.stage(differing, "pages changed")
+    def run(self, refresh: bool, check_source: Callable[[], None]) -> None:
+        """`check_source` raises if the pages may not have been read whole."""
+        index, work = self.writer.index, self.work(refresh)
         check_source()
-        counts = dict(map(tuple, changed.groupBy("path").count().collect()))
-
-        def rounds() -> Iterator[DataFrame]:
-            if not structure:
-                yield from [changed.withColumn("heading_before", F.lit(None).cast("string"))] if counts else []
-                return
-            for paths in rounds_of(counts):
-                engine.view("round", changed.where(F.col("path").isin(paths)))
-                engine.view("structure", structure(paths))
-                check_source()
-                yield engine.sql(STRUCTURE)
-
-        self.save(
-            (rows for pages in rounds() for rows in self.embed(pages)),
-            sum(counts.values()),
-            lost["page_id"].to_pylist(),
-        )
-        self.writer.index.create_views(engine)
-
-    def embed(self, pages: DataFrame) -> Iterator[pa.Table]:
-        """Each page once, and an empty table now and then."""
-        index, received = self.writer.index, set[tuple[str, int | None]]()
-        schema = embedded_schema(index.kept)
-
-        def remaining() -> DataFrame:
-            keys = [{"path": path, "page": page} for path, page in received]
-            sent = pa.Table.from_pylist(keys, pa.schema(map(schema.field, ["path", "page"])))
-            left = pages.join(self.engine.send(sent), ["path", "page"], "anti") if received else pages
-            return embed_pages(self.engine, left, Recipe(index.model, index.chunk_tokens), schema)
-
-        for rows in self.engine.stream(remaining, schema):
-            keys = zip(rows["path"].to_pylist(), rows["page"].to_pylist(), strict=True)
-            fresh = {key: number for number, key in enumerate(keys) if key not in received}
-            received.update(fresh)
-            yield rows.take(pa.array(fresh.values(), pa.int64()))
-
-    def save(self, embedded: Iterator[pa.Table], total: int, lost: list[int]) -> None:
-        """However it ends, what has come is saved."""
-        unsaved: list[pa.Table] = []
-        done, saved_at = 0, time.monotonic()
+        self.awaited.update(work["path"].to_pylist())
+        produce, sink = embedding_job(self.writer.place, Recipe(index.model, index.chunk_tokens))
         try:
-            for rows in embedded:
-                unsaved += [rows] if len(rows) else []
-                are_reused = rows.filter(pc.field("chunks") > 0)["is_reused"].to_pylist()
-                self.reused += sum(are_reused)
-                self.embedded += are_reused.count(False)
-                if unsaved and (time.monotonic() - saved_at > SAVE_SECONDS or sum(map(len, unsaved)) >= PART_PAGES):
-                    self.writer.commit(unsaved, lost)
-                    unsaved, saved_at = [], time.monotonic()
-                self.reporter.count("pages indexed", done := done + len(rows), total)
-        except BaseException:
-            if unsaved:
-                self.writer.commit(unsaved, lost)
-            raise
-        self.writer.commit(unsaved, lost, merge=True)
+            self.writer.staging.run(
+                Job(lambda: self.remaining(work), produce, sink, self.accept, self.commit, self.count)
+            )
+        finally:
+            self.commit()
+        if len(self.received) < len(work):
+            check_source()
+            raise Error("the workers stopped before they had embedded the pages: run the command again")
 
-    def stage(self, rows: DataFrame, unit: str) -> DataFrame:
-        """Write rows and read them back: Sail has no cache, and runs a UDF again wherever its result is used."""
-        url, schema, count = self.writer.staging_file(), to_arrow_schema(rows.schema), 0
-        with filesystem(url).open(url, "wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
-            for some in self.engine.stream(lambda: rows, schema):
-                if len(some):
-                    writer.write_table(some, row_group_size=1024)
-                self.reporter.count(unit, count := count + len(some))
-        staged = self.engine.read([url], schema)
-        self.writer.index.check_visible(staged, count)
-        return staged
+    def work(self, refresh: bool) -> pa.Table:
+        """A row for each changed page: its `path` and `page`, what stands `above` it, and its `twin`."""
+        engine, index = self.engine, self.writer.index
+        offer_pages(engine, index)
+        engine.view("changed", changed_pages(engine, self.pages, index.kept, refresh).select("path", "page", "digest"))
+        outlined = self.pages.where("page IS NOT NULL AND size(blocks) > 0").select("path", "page", "blocks")
+        engine.view("pages_above", outlined.groupBy("path").applyInArrow(above_pages, from_arrow_schema(PAGES_ABOVE)))
+        return engine.sql(WORK).toArrow()
+
+    def remaining(self, work: pa.Table) -> DataFrame:
+        """The rows for `embed_page`. Only the parts that hold twins are read for their vectors."""
+        engine, index = self.engine, self.writer.index
+        keys = zip(work["path"].to_pylist(), work["page"].to_pylist(), strict=True)
+        work = work.filter(pa.array([key not in self.received for key in keys], pa.bool_()))
+        twins = np.unique(work["twin"].drop_null().to_numpy())
+        numbers = set(part_number_of(twins).tolist())
+        files = [index.file("chunks", part) for part in index.parts if part_number(part) in numbers]
+        chunks = read_or_send(engine, files, REUSED)
+        engine.view("twin_chunks", chunks.join(engine.send(pa.table({SLOT.name: twins})), SLOT.name, "semi"))
+        engine.view("work", engine.send(work))
+        engine.view("round", self.pages)
+        return engine.sql(TO_EMBED)
+
+    def accept(self, receipt: Receipt) -> None:
+        """A task that is tried again repeats some pages. They count once, and their later rows replace the earlier."""
+        pages = receipt.keys.to_pylist()
+        new = [page for page in pages if (page["path"], page["page"]) not in self.received]
+        for page in new:
+            self.received.add((page["path"], page["page"]))
+            self.awaited[page["path"]] -= 1
+            if page["chunks"] and page["is_reused"]:
+                self.counts.reused += 1
+            elif page["chunks"]:
+                self.counts.embedded += 1
+        if new:
+            pages_of, chunks = Counter(page["path"] for page in pages), sum(page["chunks"] for page in pages)
+            page_ids = [page["page_id"] for page in pages]
+            self.accepted.append(StagedPart(name_for(receipt.stem), pages_of, page_ids, chunks))
+
+    def commit(self) -> None:
+        parts, self.accepted = self.accepted, []  # more may be accepted meanwhile
+        if parts:
+            complete = sorted({path for part in parts for path in part.pages_of if not self.awaited[path]})
+            self.writer.commit(parts, self.lost)
+            self.finished(complete)
+
+    def count(self, pages: int) -> None:
+        self.counts.done = min(self.counts.done + pages, self.counts.planned)
+        self.reporter.count("pages indexed", self.counts.done, self.counts.planned)

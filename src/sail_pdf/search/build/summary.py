@@ -1,6 +1,5 @@
 """What a run reports about an index."""
 
-import itertools
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,8 +10,13 @@ from sail_pdf.core.spark.engine import Engine
 
 from .sources import Sources
 
-HAS_TEXT = "(chunks > 0 OR coalesce(text, '') != '')"
-TOTALS = "SELECT count(DISTINCT path), count(*), coalesce(sum(chunks), 0) FROM {pages} WHERE "
+HAS_TEXT = "(chunks > 0 OR digest != sha2('', 256))"
+TOTALS = f"""
+SELECT count(DISTINCT path) FILTER (WHERE {HAS_TEXT}) AS documents, count_if({HAS_TEXT}) AS pages,
+    coalesce(sum(chunks), 0) AS chunks, count_if(fingerprint IS NULL AND chunks > 0) AS old_pages,
+    count_if(NOT {HAS_TEXT} OR status = 'skipped') AS lacking
+FROM {{pages}}
+"""
 
 
 class Gap(NamedTuple):
@@ -23,9 +27,15 @@ class Gap(NamedTuple):
     error: str | None
 
     def __str__(self) -> str:
-        runs = [[n for _, n in run] for _, run in itertools.groupby(enumerate(self.pages), lambda at: at[1] - at[0])]
-        ranges = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-        return f"{self.path}{', page ' if runs else ''}{ranges}: {self.error or 'no text'}"
+        runs: list[range] = []
+        for page in self.pages:
+            if runs and runs[-1].stop == page:
+                runs[-1] = range(runs[-1].start, page + 1)
+            else:
+                runs.append(range(page, page + 1))
+        ranges = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+        place = f"{self.path}, page {ranges}" if runs else self.path
+        return f"{place}: {self.error or 'no text'}"
 
 
 @dataclass(frozen=True)
@@ -42,21 +52,19 @@ class IndexSummary(Changes):
 
 
 def known_failures(events: list[Event], states: dict[str, FileState], inputs: set[str]) -> int:
-    failing = sum(bool(states[path].error) for path in inputs & states.keys())
-    return failing - sum(own.event == "failed" for own in events)
+    """How many of the inputs have an error that this run did not find."""
+    newly_failed = {event.path for event in events if event.event == "failed"}
+    return sum(bool(states[path].error) for path in (inputs & states.keys()) - newly_failed)
 
 
 def find_gaps(engine: Engine, sources: Sources) -> tuple[list[Gap], bool]:
     """Every page and file of the inputs that a search cannot find, and whether OCR might help."""
-    without_text = engine.table("pages").where(f"NOT {HAS_TEXT}")
-    listed = engine.send_paths(file.path for file in sources.pdfs)
-    of_pdfs = without_text.where("pages_table IS NULL").join(listed, "path", "semi")
-    of_tables = without_text.where(F.col("pages_table").isin("", *(table.url for table in sources.tables)))
+    pages, listed = engine.table("pages"), engine.send_paths(file.path for file in sources.pdfs)
+    of_pdfs = pages.where("pages_table IS NULL").join(listed, "path", "semi")
+    of_tables = pages.where(F.col("pages_table").isin("", *(table.url for table in sources.tables)))
+    without_text = of_pdfs.unionByName(of_tables).where(f"NOT {HAS_TEXT}")
     numbers = F.sort_array(F.collect_list("page")).alias("pages")
-    rows = of_pdfs.unionByName(of_tables).groupBy("path", "error", "pages_table").agg(numbers)
-    found = rows.orderBy("path", "error").collect()
-    needs_ocr = any(row.pages_table is None and row.error is None for row in found)
-    needs_ocr |= bool(
-        engine.table("pages").where("pages_table IS NULL AND status = 'skipped'").join(listed, "path").head()
-    )
+    found = without_text.groupBy("path", "error", "pages_table").agg(numbers).orderBy("path", "error").collect()
+    has_empty_pages = any(row.pages_table is None and row.error is None for row in found)
+    needs_ocr = has_empty_pages or bool(sources.pdfs and of_pdfs.where("status = 'skipped'").select("path").head())
     return [Gap(row.path, row.pages, row.error) for row in found], needs_ocr

@@ -108,14 +108,13 @@ def span_clues(text: str) -> list[Clue]:
 
 def words_in(text: str) -> list[AskedWord]:
     """The words that may be part of a name."""
-    periods = [*find_years(text), *find_quarters(text), *find_dates(text)]
+    periods = [(found.start, found.end) for found in [*find_years(text), *find_quarters(text)]]
+    periods += [(found.start, found.end) for found in find_dates(text)]
     words = []
     for term, start, end in list(find_terms(text, is_question=True))[:MOST_WORDS]:
         written = text[start:end]
         is_initial = written.isupper() and "&" in (text[start - 1 : start], text[end : end + 1])
-        if (is_stop_word(written) and not is_initial) or any(
-            period.start <= start and end <= period.end for period in periods
-        ):
+        if (is_stop_word(written) and not is_initial) or any(first <= start and end <= last for first, last in periods):
             continue
         telling = written[1:] if SENTENCE_START.search(text[:start]) else written
         is_possessive = written != written.lower() and bool(POSSESSIVE.match(text, end))

@@ -1,153 +1,236 @@
 """Find the best pages in Spark SQL, in an index as it was at one moment."""
 
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from itertools import chain
-from operator import or_
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyspark.errors import AnalysisException, PySparkException
-from pyspark.sql import Column, DataFrame, Row
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sail_pdf.core.errors import Error, UsageError
-from sail_pdf.core.inputs import path_matches
+from sail_pdf.core.errors import Error
 from sail_pdf.core.spark.engine import Engine
-from sail_pdf.core.storage import absolute
 
-from ..build.pruning import paths_of
+from ..store.clusters import FEWEST_CLUSTERED
 from ..store.index import Index
-from ..store.schema import INT, LONG, TEXT
+from ..store.schema import POSTING, SLOT
+from ..store.views import check_visible, create_views
+from .clustered import ClusteredIndex
+from .lookup import Lookup, is_among, send_slots
+from .matching import pages_with_terms_of, postings_of_matches
 from .options import Scope
-from .plan import Plan, is_pattern
-from .ranking import ASIDE, FORBIDDEN_VOTE, K1, SAIL_COSINE, SPARK_COSINE, VOCABULARY, B, matches_query, ranking_query
+from .patterns import Pattern
+from .plan import QueryPlan
+from .questions import FAVOURED, offer_conditions, offer_terms, offer_vectors, postings_with
+from .ranking import ASIDE, K1, SAIL_COSINE, SPARK_COSINE, B, RankedPage, ranking_query
+from .scoping import SAME_PAGE, Selection, is_whole, pages_in, selection_of
+from .statistics import Statistics, statistics_of
 from .vocabulary import Vocabulary
 
-QUESTION_TERMS = pa.schema({"question": INT, "word": INT, "term": TEXT, "weight": pa.float64()})
-QUESTION_VECTORS = pa.schema({"question": INT, "vector": pa.list_(pa.float32())})
-CONDITIONS = pa.schema({"question": INT, "term": TEXT, "vote": INT})
-POSTINGS = pa.schema({"page_id": LONG, "length": INT, "term": TEXT, "count": INT, "aside": INT})
-PATTERNS_PER_PASS = 50
-LONGEST_LIST = 20  # Sail skips the pages of a sorted file only for so many values in one list
-SAME_PAGE = ["digest", "page"]
+EVERYTHING = Scope()
+SCOPE_COLUMNS = [SLOT.name, "page_id", "path", "page", "length", "text", "asides"]  # a kept one may have any name
+MOST_EXACT_CHUNKS = FEWEST_CLUSTERED  # a filter that leaves no more is searched exactly
 
 
 @dataclass
 class Retrieval:
+    """An open index. It searches all its pages until `narrow` is called."""
+
     engine: Engine
     index: Index
-    pages: int  # with anything to find
-    old_pages: int  # of format 1
-    mean_length: float
-    cosine: str
-    vocabulary: Vocabulary
-    scope: Scope | None = None
+    statistics: Statistics
+    cosine: str  # the engine's SQL for it
+    clustered: ClusteredIndex | None
+    scope: Scope = EVERYTHING
+    selection: Selection | None = None  # of a clustered index, if the scope is not all of it
+    has_all_pages: bool = False  # as views
+    has_scope: bool = False
 
     @staticmethod
     def open(engine: Engine, index: Index) -> "Retrieval":
         index.check()
-        index.create_views(engine)
-        findable = engine.view("findable", engine.table("pages").where("chunks > 0 OR length > 0"))
-        pages, new, mean_length = findable.agg(F.count("*"), F.count("fingerprint"), F.avg("length")).collect()[0]
-        if not pages:
+        check_visible(engine, index)
+        create_views(engine, index, ["terms", "documents", "document_terms"])
+        statistics, cosine = statistics_of(engine, index), cosine_in_sql(engine)
+        if not statistics.pages:
             raise Error(f"the index at {index.url} holds no text")
-        vocabulary = Vocabulary(engine.sql(VOCABULARY).toArrow())
-        return Retrieval(engine, index, pages, pages - new, mean_length or 1.0, cosine_in_sql(engine), vocabulary)
+        clustered = ClusteredIndex.open(engine, index, statistics, cosine) if index.segments else None
+        pa.default_memory_pool().release_unused()  # decoding the stored tables took several times their size
+        retrieval = Retrieval(engine, index, statistics, cosine, clustered)
+        if retrieval.old_pages:
+            retrieval.offer_all_pages()
+        return retrieval
+
+    @property
+    def pages(self) -> int:
+        """How many pages have anything to find."""
+        return self.statistics.pages
+
+    @property
+    def old_pages(self) -> int:
+        """How many of them format 1 has chunked."""
+        return self.statistics.old_pages
+
+    @property
+    def documents(self) -> int:
+        """How many documents have a description."""
+        return self.statistics.documents
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.statistics.vocabulary
+
+    @property
+    def has_value_terms(self) -> bool:
+        """Whether every page's amounts and dates are among its terms."""
+        return self.index.version >= 3 and not self.old_pages
+
+    def offer_all_pages(self) -> None:
+        """Make the views {pages} and {chunks}. The engine then opens every part, which most large queries can spare."""
+        if not self.has_all_pages:
+            create_views(self.engine, self.index, ["pages", "chunks"])
+            self.has_all_pages = True
 
     def narrow(self, scope: Scope) -> None:
-        if scope == self.scope:
+        """Search only this scope from now on. If it is not the whole index, its pages are the view {scope}."""
+        if scope != self.scope:
+            self.scope, self.selection, self.has_scope = EVERYTHING, None, False  # in case this one is refused
+            if not is_whole(scope):
+                self.offer_scope(scope)
+            self.scope = scope
+
+    def offer_scope(self, scope: Scope) -> None:
+        """Make the views {scope}, of its pages, and {scope_chunks}, which has at least their chunks."""
+        if self.has_scope:
             return
-        self.scope, pages = None, self.engine.table("findable")
-        if scope.where is not None:
-            try:
-                (pages := pages.where(scope.where)).count()
-            except PySparkException as error:
-                cause = str(error).partition("\n")[0]
-                raise UsageError(
-                    f"--where fails ({cause}). It sees {', '.join(self.engine.table('pages').columns)}"
-                ) from None
-        if scope.paths:
-            pages = pages.join(self.engine.send_paths(self.paths_matching(scope.paths)), "path", "semi")
-        pages = self.engine.view("with_copies", pages)
-        if scope.distinct:
-            firsts = pages.groupBy(*SAME_PAGE).agg(F.min_by("page_id", "path").alias("page_id")).select("page_id")
-            pages = pages.join(firsts, "page_id", "semi")
-        self.engine.view("scope", pages.select("page_id", "path", "page", "length"))
-        self.scope = scope
+        self.offer_all_pages()
+        pages, chunks = pages_in(self.engine, scope), self.engine.table("chunks")
+        if self.clustered and not is_whole(scope):
+            self.selection = selection_of(pages)
+            if self.is_narrow:
+                pages, chunks = (
+                    self.clustered.lookup.rows(table, self.selection.slots) for table in ("pages", "chunks")
+                )
+        self.engine.view("scope", pages.select(SCOPE_COLUMNS))
+        self.engine.view("scope_chunks", chunks)
+        self.has_scope = True
 
-    def paths_matching(self, globs: tuple[str, ...]) -> set[str]:
-        known, paths = paths_of(self.engine.table("findable")), set()
-        for glob in globs:
-            pattern = absolute(glob) if glob.startswith(("./", "../", "~")) else glob
-            if not (own := [path for path in known if path_matches(path, pattern)]):
-                raise Error(f"no document with text in the index matches --path {glob}")
-            paths.update(own)
-        return paths
+    @property
+    def is_narrow(self) -> bool:
+        return self.selection is not None and self.selection.chunks <= MOST_EXACT_CHUNKS
 
-    def postings_of(self, patterns: list[str]) -> pa.Table:
-        """The pages that match each, as if it were a term. This reads all the text."""
-        found = [POSTINGS.empty_table()]
-        for start in range(0, len(patterns), PATTERNS_PER_PASS):
-            some = patterns[start : start + PATTERNS_PER_PASS]
-            values = {f"p{number}": own for number, own in enumerate(some)} | {"has_old_pages": bool(self.old_pages)}
-            rows = self.engine.sql(matches_query(len(some)), values).toArrow()
-            ones, zeros = pa.repeat(1, len(rows)), pa.repeat(0, len(rows))
-            found.append(
-                pa.table([rows["page_id"], rows["length"], pa.array(some).take(rows["number"]), ones, zeros], POSTINGS)
-            )
+    @property
+    def shortcut(self) -> ClusteredIndex | None:
+        """The way to read only a part of the index, unless it is to be searched exactly."""
+        return None if self.scope.exact or self.is_narrow else self.clustered
+
+    def postings_of(self, patterns: Collection[Pattern]) -> pa.Table:
+        """The pages of the scope that match each pattern, as if its regular expression were a term."""
+        engine, found, untold = self.engine, [POSTING.empty_table()], []
+        for pattern in patterns:
+            if not self.shortcut or not (pattern.terms or pattern.prefix):
+                untold.append(pattern.regex)
+                continue
+            slots = pages_with_terms_of(engine, pattern)
+            if self.selection is not None:
+                slots = np.intersect1d(slots, self.selection.slots)
+            if len(slots):
+                pages, chunks = (self.shortcut.lookup.rows(table, slots) for table in ("pages", "chunks"))
+                found.append(postings_of_matches(engine, [pattern.regex], pages, chunks if self.old_pages else None))
+        if untold:  # this reads all the scope's text
+            self.offer_scope(self.scope)
+            old_texts = engine.table("scope_chunks") if self.old_pages else None
+            found.append(postings_of_matches(engine, untold, engine.table("scope"), old_texts))
         return pa.concat_tables(found)
 
-    def rank(self, plans: list[Plan], postings: pa.Table, vectors: list[np.ndarray], k: int, mode: str) -> list[Row]:
-        """Rank pages for all the questions in one pass. Their text reaches the engine as data, never as SQL."""
+    def rank(
+        self,
+        plans: Sequence[QueryPlan],
+        postings: pa.Table,
+        vectors: Sequence[np.ndarray],
+        k: int,
+        mode: str,
+        favoured: pa.Table | None = None,
+    ) -> list[RankedPage]:
+        """The best `k` pages for each question, in order.
+
+        Args:
+            plans: What to look up for each question.
+            postings: What `postings_of` gave for their patterns.
+            vectors: One for each question, or none for the mode `keyword`.
+            k: How many pages each question gets at most.
+            mode: `hybrid`, `vector` or `keyword`.
+            favoured: Rows of `question`, `path` and a `bonus` that each page of that document gets.
+        """
+        favoured = FAVOURED.empty_table() if favoured is None else favoured.select(FAVOURED.names).cast(FAVOURED)
+        if not (clustered := self.shortcut):
+            return self.rank_exactly(plans, postings, vectors, k, mode, favoured)
+        scope, ranked = None if self.selection is None else self.selection.slots, []
+        for question, plan in enumerate(plans):
+            bonuses = {row["path"]: row["bonus"] for row in favoured.to_pylist() if row["question"] == question}
+            pages = clustered.rank(plan, postings, vectors[question] if vectors else None, bonuses, scope, k, mode)
+            ranked += [page._replace(question=question) for page in pages]
+        return ranked
+
+    def rank_exactly(
+        self,
+        plans: Sequence[QueryPlan],
+        postings: pa.Table,
+        vectors: Sequence[np.ndarray],
+        k: int,
+        mode: str,
+        favoured: pa.Table,
+    ) -> list[RankedPage]:
+        """Score every page of the scope, for all the questions in one pass."""
         engine = self.engine
+        self.offer_scope(self.scope)
+        wanted = postings_with(engine, (term for plan in plans for term in plan.terms), postings)
+        if self.selection is not None and self.is_narrow:
+            wanted = wanted.join(send_slots(engine, self.selection.slots), SLOT.name, "semi")
+        engine.view("wanted_terms", wanted)
+        engine.view("favoured_paths", engine.send(favoured))
+        offer_terms(engine, plans)
+        offer_vectors(engine, vectors)
+        has_conditions = any(plan.required or plan.forbidden for plan in plans)
+        if has_conditions:
+            offer_conditions(engine, plans)
+        values = {"k": k, "k1": K1, "b": B, "mean_length": self.statistics.mean_length, "aside": ASIDE}
+        rows = engine.sql(ranking_query(mode, self.cosine, has_conditions), values).toArrow()
+        return [RankedPage(**row) for row in rows.to_pylist()]
 
-        def offer(name: str, rows: list[tuple[Any, ...]], schema: pa.Schema) -> None:
-            engine.view(name, engine.send(pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))))
+    def rows_for(self, table: str, ranked: Sequence[RankedPage]) -> pa.Table:
+        """The rows that `pages`, `chunks` or `documents` has of some ranked pages.
 
-        terms = {term for plan in plans for term in plan.terms if not is_pattern(term)}
-        wanted = engine.table("terms").where(is_among("term", terms))
-        engine.view("wanted_terms", wanted.unionByName(engine.send(postings)) if len(postings) else wanted)
-        weights = [
-            (question, number, term, word.weight * worth)
-            for question, plan in enumerate(plans)
-            for number, word in enumerate(plan.words)
-            for term, worth in word.worth.items()
-        ]
-        offer("question_terms", weights, QUESTION_TERMS)
-        offer("question_vectors", list(enumerate(vectors)), QUESTION_VECTORS)
-        votes = [(n, term, 1) for n, plan in enumerate(plans) for term in plan.required]
-        votes += [(n, term, FORBIDDEN_VOTE) for n, plan in enumerate(plans) for term in plan.forbidden]
-        if votes:
-            offer("question_conditions", votes, CONDITIONS)
-            needs = [(number, len(plan.required)) for number, plan in enumerate(plans)]
-            offer("question_needs", needs, pa.schema({"question": INT, "needed": INT}))
-        settings = {"k": k, "k1": K1, "b": B, "mean_length": self.mean_length, "aside": ASIDE}
-        return engine.sql(ranking_query(mode, self.cosine, bool(votes)), settings).collect()
-
-    def rows_for(self, table: str, ranked: list[Row]) -> pa.Table:
-        """Fetch text only for the best pages. The filters on path and page are those that let the engine skip."""
-        rows: DataFrame = self.engine.table(table)
-        for column in ("path", "page", "page_id"):
-            rows = rows.where(is_among(column, {row[column] for row in ranked}))
+        A row of `pages` also has its document's `name`, as `document_name`.
+        """
+        rows = self.frame_for(table, ranked)
+        if table == "pages":
+            names = self.frame_for("documents", ranked).select("path", F.col("name").alias("document_name"))
+            rows = rows.join(names, "path", "left")
         return rows.toArrow()
 
+    def frame_for(self, table: str, ranked: Sequence[RankedPage]) -> DataFrame:
+        engine, slots = self.engine, np.array([page.page_slot for page in ranked], np.int64)
+        if table != "documents" and self.index.version >= 3:
+            return Lookup(engine, self.index).rows(table, slots)
+        is_theirs = is_among("path", {page.path for page in ranked})
+        if table == "documents":
+            return engine.table(table).where(is_theirs)
+        self.offer_all_pages()
+        rows = engine.table(table).where(is_theirs)
+        rows = rows.where(is_among("page", {page.page for page in ranked}))  # older files are sorted by these two
+        return rows.where(is_among("page_id", {page.page_id for page in ranked}))
+
     def copies_of(self, pages: list[dict[str, Any]]) -> dict[tuple[str, int], list[str]]:
-        """The paths that have each of these pages."""
+        """The paths that have each of these pages, by its digest and number."""
         copies = defaultdict(list)
         alike = self.engine.table("with_copies").where(is_among("digest", {page["digest"] for page in pages}))
         for digest, page, path in sorted(alike.select(*SAME_PAGE, "path").collect()):
             copies[digest, page].append(path)
         return copies
-
-
-def is_among(column: str, values: set[Any]) -> Column:
-    ordered = sorted(values)
-    size = LONGEST_LIST if len(ordered) <= 10 * LONGEST_LIST else len(ordered)
-    lists = (F.col(column).isin(ordered[start : start + size]) for start in range(0, len(ordered), size))
-    return reduce(or_, chain(lists, [] if ordered else [F.lit(False)]))
 
 
 def cosine_in_sql(engine: Engine) -> str:

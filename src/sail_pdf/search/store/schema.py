@@ -1,49 +1,107 @@
-"""The index's tables, and the rows from which they are made."""
+"""The index's tables, how their files are laid out, and the rows from which they are made."""
 
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sail_pdf.embedding.describing import DESCRIPTION
 from sail_pdf.pages.schema import BOX, TABLE
 
-FORMAT_VERSION = 2  # goes up when the tables, the terms or the chunks change
-TEXT, INT, LONG, TIME = pa.string(), pa.int32(), pa.int64(), pa.timestamp("us", "UTC")
+FORMAT_VERSION = 3  # goes up when the tables, the terms or the chunks change
+TEXT, INT, LONG, FLOAT, TIME = pa.string(), pa.int32(), pa.int64(), pa.float32(), pa.timestamp("us", "UTC")
+VECTOR = pa.list_(FLOAT)
+NOTHING_KEPT = pa.schema([])
 
 SOURCE = pa.schema(
     {"path": TEXT, "page": INT, "page_count": INT, "size": LONG, "modified": TIME, "pages_table": TEXT, "error": TEXT}
 )
-# What is read, from PDFs or from a pages table. A file that cannot be opened is one row with a null page.
 SHAPE = ["width", "height", "rotation"]
-READ = pa.schema([*SOURCE, *map(TABLE.field, ["text", "label", "status", "document", "annotations", "blocks", *SHAPE])])
-LINES = pa.field("printed_lines", pa.list_(pa.struct([("letters", INT), *BOX])))  # all that is needed of its words
-
-BOXES = pa.list_(pa.struct([(name, pa.float32()) for name, _ in BOX]))
+BOXES = pa.list_(pa.struct([(name, FLOAT) for name, _ in BOX]))
 ASIDES = pa.list_(pa.struct({"kind": TEXT, "text": TEXT}))
+SLOT = pa.field("page_slot", LONG)  # see slots.py
+
+# Each format adds its columns after those of the format before.
 PAGE_IN_1 = pa.schema([*SOURCE, ("page_id", LONG), ("doc", TEXT), ("digest", TEXT), ("length", INT), ("chunks", INT)])
 ABOUT = pa.schema({"label": TEXT, "status": TEXT, "title": TEXT, "author": TEXT, "created": TIME})
-PAGE = pa.schema(
+PAGE_IN_2 = pa.schema(
     [*PAGE_IN_1, *ABOUT, *map(TABLE.field, SHAPE), ("text", TEXT), ("asides", ASIDES), ("fingerprint", LONG)]
 )
+PAGE = pa.schema([*PAGE_IN_2, *map(TABLE.field, ["error_kind", "error_limit"]), ("chunk_format", INT)])
 CHUNK = pa.struct(
-    {"chunk_id": TEXT, "chunk": INT, "text": TEXT, "embedding": pa.list_(pa.float32()), "heading": TEXT, "boxes": BOXES}
+    {
+        "chunk_id": TEXT,
+        "chunk": INT,
+        "text": TEXT,
+        "embedding": VECTOR,
+        "heading": TEXT,
+        "boxes": BOXES,
+        "context": TEXT,
+    }
 )
 TERM = pa.struct({"term": TEXT, "count": INT, "aside": INT})
-PARENTS = {"chunks": ["page_id", "path", "doc", "page"], "terms": ["page_id", "length"]}
-COLUMNS_IN_1 = {"pages": len(PAGE_IN_1), "chunks": 8, "terms": 4}  # later formats add theirs after these
+PAGE_COLUMNS_IN = {"chunks": ["page_id", "path", "doc", "page"], "terms": ["page_id", "length"]}
+DOCUMENT = pa.schema([field for field in DESCRIPTION if field.name != "keys"])
+DOCUMENT_TERM = pa.schema([("path", TEXT), *DESCRIPTION.field("keys").type.value_type])
 
-# Each table is sorted by what a query looks up in it, so Parquet's statistics let the engine skip the rest.
-# Vectors do not compress, and scan faster in small row groups.
-SORT_KEYS = {"pages": ["path", "page"], "chunks": ["path", "page", "chunk"], "terms": ["term", "page_id"]}
-LAYOUT: dict[str, dict[str, Any]] = {
-    "pages": {"compression": "zstd", "max_rows_per_page": 64},
-    "chunks": {
-        "compression": dict.fromkeys(["path", "chunk_id", "text", "heading"], "zstd"),
-        "row_group_size": 1024,
-    },
-    "terms": {"compression": "zstd", "max_rows_per_page": 4096},
+# A part is one file of the same name in each of these folders.
+PAGE_TABLES = ["pages", "chunks", "terms"]
+DOCUMENT_TABLES = ["documents", "document_terms"]
+PART_TABLES = PAGE_TABLES + DOCUMENT_TABLES
+# So is a segment, which repeats what a query needs of many parts, in the order in which it is looked up.
+SEGMENT_TABLES = [
+    "vectors",
+    "sample",
+    "postings",
+    "vocabulary",
+    "document_postings",
+    "document_vocabulary",
+    "directory",
+]
+CENTROIDS = "centroids"
+
+POSTING = pa.schema([("term", TEXT), SLOT, ("count", INT), ("aside", INT), ("length", INT)])
+SAMPLE = pa.schema([SLOT, ("embedding", VECTOR)])
+PAGE_RUN = pa.schema({"path": TEXT, "first_slot": LONG, "pages": LONG, "chunks": LONG})  # a document's pages
+TERM_COUNT = pa.schema({"term": TEXT, "count": INT})
+
+SORT_KEYS = {
+    "pages": [SLOT.name],
+    "chunks": [SLOT.name, "chunk"],
+    "terms": ["term", SLOT.name],
+    "documents": ["path"],
+    "document_terms": ["term", "path"],
 }
-NOTHING_KEPT = pa.schema([])
+
+
+def sorted_by(*columns: str, **layout: Any) -> dict[str, Any]:
+    """Parquet options that let a reader skip by these columns. The engine keeps every file's statistics in memory."""
+    return {"write_statistics": list(columns), "write_page_index": True, "use_dictionary": False} | layout
+
+
+# A data page is the least that the engine reads, so tables that are read a few rows at a time have small ones.
+LAYOUT: dict[str, dict[str, Any]] = {
+    "pages": sorted_by(SLOT.name, "path", max_rows_per_page=64),
+    "chunks": sorted_by(
+        SLOT.name,
+        "path",
+        max_rows_per_page=32,
+        row_group_size=4096,
+        compression=dict.fromkeys(["path", "chunk_id", "text", "heading", "context"], "zstd"),  # vectors do not shrink
+    ),
+    "terms": sorted_by("term", max_rows_per_page=4096, row_group_size=32_768),
+    "documents": sorted_by("path", max_rows_per_page=256),
+    "document_terms": sorted_by("term", max_rows_per_page=4096, row_group_size=32_768),
+    "vectors": sorted_by("cluster", max_rows_per_page=256, row_group_size=2**20, compression="none"),
+    "postings": sorted_by(
+        "term",
+        max_rows_per_page=4096,
+        use_dictionary=["term", "count", "aside", "length"],
+        column_encoding={SLOT.name: "DELTA_BINARY_PACKED"},
+    ),
+    "document_postings": sorted_by("term", max_rows_per_page=4096),
+    "directory": sorted_by("path", max_rows_per_page=256),
+}
 
 
 def embedded_schema(kept: pa.Schema) -> pa.Schema:
@@ -52,24 +110,33 @@ def embedded_schema(kept: pa.Schema) -> pa.Schema:
     return pa.schema([*PAGE, *kept, *made.items()])
 
 
-def split_into_tables(embedded: pa.Table) -> dict[str, pa.Table]:
-    """Turn embedded rows into the index's three flat tables."""
-
-    def explode(column: str, kept: list[str]) -> pa.Table:
-        parents = embedded.select(kept).take(pc.list_parent_indices(embedded[column]))
-        children = pa.Table.from_struct_array(pc.list_flatten(embedded[column]).combine_chunks())
-        return pa.table(parents.columns + children.columns, parents.column_names + children.column_names)
-
+def part_schemas(kept: pa.Schema = NOTHING_KEPT) -> dict[str, pa.Schema]:
+    """The columns of each table of a part. `kept` has the user's own."""
     return {
-        "pages": embedded.drop_columns(["chunk_list", "term_list", "is_reused"]),
-        "chunks": explode("chunk_list", PARENTS["chunks"]),
-        "terms": explode("term_list", PARENTS["terms"]),
+        "pages": pa.schema([*PAGE, SLOT, *kept]),
+        "chunks": pa.schema([*map(PAGE.field, PAGE_COLUMNS_IN["chunks"]), *CHUNK, SLOT]),
+        "terms": pa.schema([*map(PAGE.field, PAGE_COLUMNS_IN["terms"]), *TERM, SLOT]),
+        "documents": DOCUMENT,
+        "document_terms": DOCUMENT_TERM,
     }
 
 
-def empty_tables(kept: pa.Schema = NOTHING_KEPT) -> dict[str, pa.Table]:
-    return split_into_tables(embedded_schema(kept).empty_table())
+def exploded(rows: pa.Table, column: str, beside: list[str]) -> pa.Table:
+    """A row for each struct in a column of lists, with the columns `beside` of the row that held it."""
+    parents = rows.select(beside).take(pc.list_parent_indices(rows[column]))
+    children = pa.Table.from_struct_array(pc.list_flatten(rows[column]).combine_chunks())
+    return pa.table(parents.columns + children.columns, parents.column_names + children.column_names)
 
 
-TABLES = list(SORT_KEYS)
-RESERVED = {*embedded_schema(NOTHING_KEPT).names, *READ.names, LINES.name, "words", "stored", "heading_before"}
+def split_into_tables(embedded: pa.Table) -> dict[str, pa.Table]:
+    """Turn embedded rows into the flat tables `pages`, `chunks` and `terms`."""
+    return {
+        "pages": embedded.drop_columns(["chunk_list", "term_list", "is_reused"]),
+        "chunks": exploded(embedded, "chunk_list", PAGE_COLUMNS_IN["chunks"]),
+        "terms": exploded(embedded, "term_list", PAGE_COLUMNS_IN["terms"]),
+    }
+
+
+def as_matrix(vectors: pa.ChunkedArray) -> Any:
+    """A column of vectors, of which there is at least one, as a NumPy matrix."""
+    return pc.list_flatten(vectors).to_numpy().reshape(len(vectors), -1)
