@@ -127,7 +127,11 @@ def find_channels(rows: list[Row], walls: list[float], is_walled: bool, em: floa
         starts, ends = (np.bincount(np.searchsorted(places, side), weights, len(places) + 1) for side in stretches.T)
         return np.cumsum(starts - ends)[:-1]
 
-    against = cover(spans, np.array([CROSSING if len(row) > 1 else LONE_CROSSING for row in rows for _ in row]))
+    first_data = next((number for number, row in enumerate(rows) if any(is_datum(box.text) for box in row[1:])), 0)
+    costs = [CROSSING if len(row) > 1 else LONE_CROSSING for row in rows]
+    if first_data > 2:  # however many lines the titles over a group of columns have, they count as two
+        costs[:first_data] = [cost * 2 / first_data for cost in costs[:first_data]]
+    against = cover(spans, np.repeat(costs, [len(row) for row in rows]))
     is_doubtful = [
         is_walled and after.left - before.right < 2 * em and not is_figure(after.text) for before, after in pairs
     ]

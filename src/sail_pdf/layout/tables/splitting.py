@@ -13,8 +13,11 @@ from .columns import SOLID_WALL, centre_of
 from .grid import GridLine, TableGrid
 from .header import count_header_lines, numeric_columns
 from .lines import Printed, Row, Setting, middle_of, read_lines
+from .values import is_datum, is_value
 
 LARGER_TYPE = 1.2  # a bold line so much larger than the rest is a title
+WIDE_BLANK = 2.1  # ems from line to line
+WIDER = 1.3  # times the steps around it
 PROSE = 0.7  # a note runs across this share of the table's width
 FEWEST_PROSE_WORDS = 8
 
@@ -26,13 +29,15 @@ def is_prose(row: Row, width: float) -> bool:
 
 
 def count_title_lines(rows: list[Row], width: float) -> int:
-    """The lines at the top that are a caption, or the end of a paragraph."""
+    """The lines at the top that are a caption, the end of a paragraph, or words that announce the header."""
     count, is_open = 0, False
     for number, row in enumerate(rows[:-1]):
         if is_caption(row[0].text) and len(row) <= 2:
             count, is_open = number + 1, True
         elif len(row) > 1:
-            break
+            is_header = not any(is_value(box.text) for box in row)
+            above = rows[number - 1][0]
+            return number if number and is_header and above.text.endswith(":") and above.left < row[0].right else count
         elif is_prose(row, width) or (is_open and row[0].text[0].islower()):
             count, is_open = number + 1, True
     return count
@@ -124,6 +129,51 @@ def inner_title(rows: list[Row], setting: Setting) -> range | None:
     return None
 
 
+def bridges(row: Row, other: Row) -> bool:
+    """Whether a phrase of one line lies across two of another. A long label may run on over the first values."""
+    pairs = list(pairwise(other[1:]))
+    return any(
+        box.left < centre_of(one) and centre_of(two) < box.right
+        for box in row
+        for one, two in pairs
+        if box.left > other[0].right
+    )
+
+
+def has_values(row: Row) -> bool:
+    return any(is_value(box.text) for box in row if len(row) > 1 or box.text[0].isdigit())
+
+
+def heads_values(rows: list[Row]) -> bool:
+    """Whether the first of some lines has titles, several of them over the values in one of the next two."""
+    titles = rows[0]
+    if len(titles) < 3 or any(is_value(box.text) for box in titles):
+        return False
+    values = [box for row in rows[1:3] for box in row[1:] if is_datum(box.text)]
+    return sum(any(box.left < value.right and value.left < box.right for value in values) for box in titles) > 1
+
+
+def blank_between_tables(rows: list[Row], setting: Setting) -> range | None:
+    """Where, after a wide blank and perhaps a title, there are new titles or other columns than before it."""
+    steps = np.diff([middle_of(row) for row in rows]) / setting.em
+    for start in (np.flatnonzero(steps > max(WIDE_BLANK, WIDER * np.median(steps))) + 1).tolist():
+        before = [row for row in rows[:start] if has_values(row)]
+        end = next((number for number in range(start, len(rows)) if len(rows[number]) > 1), len(rows))
+        near = np.concatenate([steps[max(0, start - 3) : start - 1], steps[end : end + 2]])
+        is_framed = len(setting.ruling.walls_at((rows[start - 1][0].bottom + rows[start][0].top) / 2)) > 0
+        if is_framed or steps[start - 1] < WIDER * near.max(initial=0):  # the table's rows are just far apart
+            continue
+        if not before or end - start > 1 or end >= len(rows) - 1:
+            continue
+        after = [row for row in rows[end : end + 2] if has_values(row)]
+        differs = len(after) == 2 and any(bridges(row, before[-1]) or bridges(before[-1], row) for row in after)
+        announces = rows[start][0].text.endswith(":") and rows[start + 1][0].left > rows[start][0].right + setting.em
+        if differs or announces or heads_values(rows[end:]):
+            is_title = rows[start][0].left < rows[end][0].right
+            return range(start, end if is_title else start)
+    return None
+
+
 def parts_around(printed: Printed, between: range, page: Setting) -> list[Part]:
     """What lies above some lines, these lines as text, and what lies beneath them."""
     rows = [list(row) for row in printed.rows]
@@ -157,14 +207,14 @@ def find_parts(phrases: list[Box], page: Setting) -> list[Part]:
 
 def lines_between_tables(grid: TableGrid, rows: list[Row], setting: Setting) -> range | None:
     """Some lines that are in no table. The range is empty where one table follows another at once."""
-    if grid.columns.size == 1:
+    if grid.columns.size == 1 or len(rows) == 1:
         return None
     width = max(row[-1].right for row in rows) - min(row[0].left for row in rows)
     if titles := count_title_lines(rows, width):
         return range(titles)
     if notes := count_note_lines(rows, setting, width):
         return range(len(rows) - notes, len(rows))
-    for between in (inner_title(rows, setting), change_of_walls(rows, setting)):
+    for between in (inner_title(rows, setting), change_of_walls(rows, setting), blank_between_tables(rows, setting)):
         if between is not None:
             return between
     start = second_header(grid)
