@@ -215,6 +215,19 @@ def test_a_number_that_markdown_would_change_stays_text():
     assert body(sheet).split("\n\n") == ["1. One", "   - Within", "2. Two", r"- 7\. Seven"]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_reflowed"),
+    [
+        ("Marlow Bakery Ltd\n14 Quay Street", False),
+        ("Date: 1 May\nSubject: The repairs to the northern slipway.", False),
+        ("The repairs to the slipway will begin in\nMarch, when the divers can work.", True),
+        ("A narrow column\nof prose in\nHolmhaven", True),
+    ],
+)
+def test_lines_that_were_ended_on_purpose_stay_lines(text, is_reflowed):
+    assert body(Sheet().add("paragraph", text)) == text.replace("\n", " " if is_reflowed else "\\\n")
+
+
 def test_a_formula_is_a_block_of_mathematics():
     sheet = Sheet().add("formula", "Load = \\frac{tickets sold}{seats} × 100%\nx_{i}^{2}")
     assert body(sheet) == "```math\nLoad = \\frac{\\text{tickets sold}}{seats} × 100\\% \\\\\nx_{i}^{2}\n```"

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from urllib.parse import quote
 
 from sail_pdf.layout.text import reflowed
-from sail_pdf.layout.wording import BULLETS
+from sail_pdf.layout.wording import BULLETS, ends_sentence
 from sail_pdf.pages.flow import Passage, flow_of
 from sail_pdf.pages.types import Block, Page, Word
 
@@ -19,6 +20,8 @@ CHECK_BOX = re.compile(f"[{''.join(CHECK_BOXES)}]")
 WORDS_IN_FORMULA = re.compile(r"(?<![\\\w])[^\W\d_]{2,}(?: [^\W\d_]{2,})+")  # TeX would drop their spaces
 SPECIAL_IN_TEX = re.compile(r"(?<!\\)(?:[%#&$]|[_^](?!\{))")
 TABLE_CAPTION = re.compile(r"tab|cuadro|таблица|表", re.IGNORECASE)
+FULL_LINE = 0.8  # of the longest line's characters. Letters differ in width, so a full line may have fewer
+ADDRESS_LINE = 30  # characters. Few columns of prose are so narrow
 WEIGHT = ("bold", "italic")  # a heading has its own
 UNREAD = ("error", "skipped", "unreadable")  # the statuses of pages that lack some of their text
 
@@ -74,10 +77,26 @@ def block(passage: Passage) -> str:
         return fenced(text)
     if passage.kind == "formula":
         return fenced(as_tex(text), "math")
-    if passage.kind in ("contents", "figure"):
-        lines = styled(text, words_in(passage), ignored=WEIGHT).lines()
+    if passage.kind in ("contents", "figure") or has_own_lines(passage):
+        lines = styled(text, words_in(passage), ignored=WEIGHT if passage.kind == "figure" else ()).lines()
         return "\\\n".join(line.as_markdown(begins_line=True) for line in lines)
     return with_page_comments([running_text(passage).as_markdown(begins_line=True)], passage)[0]
+
+
+def has_own_lines(passage: Passage) -> bool:
+    """Whether a paragraph's lines were ended on purpose, as those of an address are, and not for want of room."""
+    text = passage.pieces[0].block.text
+    lines = [line.strip() for line in text.strip().split("\n")]
+    if passage.kind != "paragraph" or len(passage.pieces) > 1 or len(lines) < 2 or not all(lines):
+        return False
+    if any(
+        line.endswith("-") or not (following[0].isupper() or following[0].isdigit())
+        for line, following in pairwise(lines)
+    ):
+        return False
+    longest = max(map(len, lines))
+    had_room = (len(f"{line} {following.split()[0]}") < FULL_LINE * longest for line, following in pairwise(lines))
+    return any(had_room) or (longest <= ADDRESS_LINE and not ends_sentence(text))
 
 
 def as_tex(formula: str) -> str:
