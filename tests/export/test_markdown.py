@@ -154,14 +154,21 @@ def test_parsed_again_each_word_has_its_own_style(render, space):
         sheet.blocks[0] = sheet.blocks[0]._replace(text=space.join(words))
         expected = [(sign, word) for word in sheet.words for sign in word.text]
         for (sign, tags), (printed, word) in zip(Parsed(render(markdown(sheet))).signs, expected, strict=True):
-            assert (sign, tags - {"p", "a"}) == (printed, {TAGS[style] for style in (word.style or "").split()}), seed
-            assert ("a" in tags) == bool(word.link) or (word.link and sign in ".,;:"), seed
+            wanted = {"p", *(TAGS[style] for style in (word.style or "").split()), *(["a"] if word.link else [])}
+            assert sign == printed, seed
+            assert tags == wanted or (sign in ".,;:" and tags < wanted), seed
 
 
 def test_styles_are_written_as_a_person_would():
     look = looking(bold="Note: pay", bold_italic="now", struck="sixty", italic="Hamlet", raised="a", italic_math="x")
     sheet = Sheet(look=look).add("paragraph", "Note: pay now for Hamlet a within sixty fourteen days, or x")
     assert body(sheet) == "**Note: pay *now*** for *Hamlet* <sup>a</sup> within ~~sixty~~ fourteen days, or x"
+
+
+def test_punctuation_is_emphasised_only_with_a_whole_sentence():
+    sheet = Sheet(look=looking(bold="Tuesday, Friday. Be early."))
+    sheet.add("paragraph", "On Tuesday, not on Friday. So? Be early.")
+    assert body(sheet) == "On **Tuesday**, not on **Friday**. So? **Be early.**"
 
 
 def test_a_style_follows_a_word_that_a_line_or_a_page_splits():

@@ -25,7 +25,7 @@ def test_each_document_is_one_row_with_what_the_command_writes(pages, sail, tmp_
     note = "<!-- page 1 -->\n\nA note.\n"
     assert found == {1: found[1], 2: note, 3: note, 4: None, 5: None}
     assert "| Point | 70 | 35 |" in found[1]
-    assert found[1].endswith("<!-- page 2 -->\n\nPay on **board.**\n")
+    assert found[1].endswith("<!-- page 2 -->\n\nPay on **board**.\n")
 
     sail_pdf.write_pages(save(tmp_path / "a.pdf", FARES), tmp_path / "pages", markdown=tmp_path / "md", spark=sail)
     assert (tmp_path / "md" / "a.md").read_text() == found[1]

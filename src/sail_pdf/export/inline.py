@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from sail_pdf.layout.text import LETTER, clean_text
+from sail_pdf.layout.wording import ends_sentence
 from sail_pdf.pages.types import Word
 
 PAGE_BREAK = "\ue000"  # stands where a page begins within a paragraph
@@ -34,7 +35,7 @@ SAFE_LINK = re.compile(
 )  # a PDF may also link to scripts and files
 DELIMITERS = {"del": "~~", "strong": "**", "em": "*"}
 TAGS = {"struck": "del", "bold": "strong", "italic": "em", "raised": "sup", "lowered": "sub"}  # from the outermost in
-AFTER_LINK = ".,;:"  # a word includes the punctuation that follows it, but a link should not
+CLOSING_PUNCTUATION = re.compile(r"(?<=[^\s.,;:])[.,;:](?!\S)")
 
 
 class Mark(NamedTuple):
@@ -127,7 +128,8 @@ class StyledText:
         if mark.address:
             return f"[{inner}]({destination(mark.address)})"
         # Markdown's own signs work only at the edges of words. Chinese has no spaces to show those.
-        is_apart = not (self.text[max(first - 1, 0) : first] + self.text[last + 1 : last + 2]).strip()
+        before, after = self.text[max(first - 1, 0) : first], self.text[last + 1 : last + 2]
+        is_apart = not before.strip() and (not after.strip() or CLOSING_PUNCTUATION.match(self.text, last + 1))
         if mark.tag in DELIMITERS and is_apart and not as_html:
             return DELIMITERS[mark.tag] + inner + DELIMITERS[mark.tag]
         return f"<{mark.tag}>{inner}</{mark.tag}>"
@@ -171,7 +173,7 @@ def styled(text: str, words: Sequence[Word], ignored: Sequence[str] = ()) -> Sty
             cursor = start + len(spelled)
             for place in places[start:cursor]:
                 marks[place] = wanted
-    return StyledText(text, with_links_trimmed(text, with_gaps_filled(text, marks)))
+    return StyledText(text, with_punctuation_left_out(text, with_gaps_filled(text, marks)))
 
 
 def with_gaps_filled(text: str, marks: list[Marks | None]) -> list[Marks]:
@@ -199,10 +201,21 @@ def shared(first: Marks, second: Marks) -> Marks:
     return first
 
 
-def with_links_trimmed(text: str, marks: list[Marks]) -> list[Marks]:
-    for place in range(1, len(text)):
-        link, following = marks[place], marks[place + 1] if place + 1 < len(text) else ()
-        is_last = is_linked(link) and following[:1] != link[:1] and marks[place - 1] == link
-        if is_last and len(link) == 1 and text[place] in AFTER_LINK and not text[place - 1].isspace():
-            marks[place] = ()
+def with_punctuation_left_out(text: str, marks: list[Marks]) -> list[Marks]:
+    """A word includes the punctuation that follows it, but a link or an emphasis that ends there seldom does.
+
+    A whole sentence or a label, such as a bold "Note:", keeps its own.
+    """
+    for found in CLOSING_PUNCTUATION.finditer(text):
+        place = start = found.start()
+        going_on = shared(marks[place], marks[place + 1] if found.end() < len(text) else ())
+        ending = marks[place][: len(going_on) + 1]
+        if ending == going_on:
+            continue
+        while start and marks[start - 1][: len(ending)] == ending:
+            start -= 1
+        before = text[:start].strip()
+        is_sentence = found[0] in ".:" and (not any(map(str.isalpha, before)) or ends_sentence(before))
+        if start < place and (ending[-1].address or not is_sentence):
+            marks[place] = going_on
     return marks

@@ -89,14 +89,15 @@ def has_own_lines(passage: Passage) -> bool:
     lines = [line.strip() for line in text.strip().split("\n")]
     if passage.kind != "paragraph" or len(passage.pieces) > 1 or len(lines) < 2 or not all(lines):
         return False
-    if any(
-        line.endswith("-") or not (following[0].isupper() or following[0].isdigit())
-        for line, following in pairwise(lines)
-    ):
+    if any(line.endswith("-") or not begins_anew(following) for line, following in pairwise(lines)):
         return False
     longest = max(map(len, lines))
     had_room = (len(f"{line} {following.split()[0]}") < FULL_LINE * longest for line, following in pairwise(lines))
     return any(had_room) or (longest <= ADDRESS_LINE and not ends_sentence(text))
+
+
+def begins_anew(line: str) -> bool:
+    return line[0].isupper() or line[0].isdigit() or line[0] in CHECK_BOXES
 
 
 def as_tex(formula: str) -> str:
