@@ -134,11 +134,13 @@ def hasty_ocr(folder, **constants):
     """The OCR command with other constants, by default saving each second, so that a test need not wait."""
     constants = {"SAVE_SECONDS": 1} | constants
     program = f"""
+from sail_pdf.core import sink
 from sail_pdf.ocr import main, update
 from sail_pdf.pages import writer
 
 for name, value in {constants!r}.items():
-    setattr(writer if hasattr(writer, name) else update, name, value)
+    (module,) = (module for module in (sink, update, writer) if hasattr(module, name))
+    setattr(module, name, value)
 main.main()
 """
     return save(folder / "hasty.py", program.encode())

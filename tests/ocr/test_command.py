@@ -7,7 +7,7 @@ from collections import Counter
 import pyarrow.dataset
 import pytest
 
-from sail_pdf.ocr.udfs import deal
+from sail_pdf.ocr.tasks import deal
 from support import OCR, rows_of, run_script, save, scanned_pdf, typed_pdf
 
 ODD_NAME = "報告 [final] 100% #2 it's.PDF"
@@ -57,7 +57,7 @@ def test_every_page_and_every_broken_file_has_a_row(archive):
 def test_the_columns_are_the_documented_ones(archive):
     assert " ".join(pyarrow.dataset.dataset(archive[0] / "pages").schema.names) == (
         "path file page status source lines confidence text error width height rotation words reader "
-        "size modified sha256 page_count label blocks revision read_at document annotations"
+        "size modified sha256 page_count label blocks revision read_at document annotations error_kind error_limit"
     )
 
 

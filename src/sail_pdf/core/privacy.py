@@ -6,7 +6,8 @@ Files and folders that are written into a private folder are private too: see `s
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -22,13 +23,14 @@ def may_be_public(inputs: Iterable[str], output: str, is_locked: bool = False) -
     above_output = set(Path(output).parents)
 
     @cache
-    def lets_all_in(folder: Path) -> bool:
-        return folder in above_output or bool(folder.stat().st_mode & stat.S_IXOTH)
+    def lets_all_in(folder: str) -> bool:
+        place = Path(folder).resolve()
+        return all(above in above_output or above.stat().st_mode & stat.S_IXOTH for above in (place, *place.parents))
 
     def is_open_to_all(path: str) -> bool:
         try:
-            place = Path(path).resolve()
-            return bool(place.stat().st_mode & stat.S_IROTH) and all(map(lets_all_in, place.parents))
+            place = Path(path).resolve() if Path(path).is_symlink() else Path(path)
+            return bool(place.stat().st_mode & stat.S_IROTH) and lets_all_in(str(place.parent))
         except (OSError, RuntimeError):  # what cannot be reached gives no text
             return True
 
@@ -72,3 +74,28 @@ def make_private(folder: str) -> None:
     if has_modes(folder):
         for place in [Path(folder), *Path(folder).rglob("*")]:
             place.chmod(PRIVATE_FOLDER if place.is_dir() else PRIVATE_FILE)
+
+
+@dataclass
+class OutputFolder:
+    """A table or an index. That an input is locked shows only once the run has opened it."""
+
+    url: str
+    say: Callable[[str], object]
+    is_new: bool = False
+
+    def make(self, inputs: Iterable[str], may_be_locked: bool) -> None:
+        """With passwords at hand a new folder is private from the start, so that a killed run leaves none open."""
+        if not has_modes(self.url):
+            return
+        self.is_new = not Path(self.url).exists()
+        is_public = may_be_public(inputs, self.url, is_locked=may_be_locked and self.is_new)
+        if notice := make_output_folder(self.url, is_public):
+            self.say(notice)
+
+    def note_locked_input(self) -> None:
+        if self.is_new:
+            make_private(self.url)
+            self.is_new = False
+        elif notice := exposure_notice(self.url, is_public=False):
+            self.say(notice)

@@ -53,3 +53,11 @@ def doubt_about_folder(folder: str) -> str | None:
 def holds_a_file(folder: Path) -> bool:
     """Hidden files do not count: a file manager leaves them even in a mount point."""
     return any(not name.startswith(".") for _, _, names in os.walk(folder) for name in names)
+
+
+def has_vanished(path: str) -> bool:
+    """What cannot be seen has not vanished."""
+    try:
+        return not exists(path)
+    except Exception:
+        return False

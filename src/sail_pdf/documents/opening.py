@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec
 
-from sail_pdf.core.errors import Error, Fault
+from sail_pdf.core.errors import Error, Fault, Locked
 from sail_pdf.core.isolation.child import CHANNEL
 
 from .pdf import Pdf
@@ -85,7 +85,9 @@ def inspect_file(file: Row, *, passwords: Sequence[str], with_hash: bool = False
         if with_hash:
             found["sha256"] = source.sha256()
         LAST.key = None
-        found["page_count"] = kept_open((file["path"], found["version"]), lambda: source, passwords).page_count()
+        pdf = kept_open((file["path"], found["version"]), lambda: source, passwords)
+        found["page_count"] = pdf.page_count()
+        found["is_locked"] = pdf.needs_password
     except Exception as error:
-        found |= failure_of(error)
+        found |= failure_of(error) | {"is_locked": isinstance(error, Locked)}
     return found

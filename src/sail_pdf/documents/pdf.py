@@ -38,6 +38,8 @@ def load(data: bytes | Source, key: bytes) -> pdfium.PdfDocument:
 class Pdf:
     """A PDF that is opened when first needed and then stays open: opening a long one is slow."""
 
+    needs_password = False  # known once it has opened
+
     def __init__(self, content: Source | bytes, passwords: Sequence[str] = ()) -> None:
         self.content, self.passwords = content, passwords
         self.file: Any = io.BytesIO(content) if isinstance(content, bytes) else content
@@ -84,6 +86,7 @@ class Pdf:
             if not pdfium_c.FPDF_DocumentHasValidCrossReferenceTable(document) and self.is_cut_off():
                 document.close()
                 raise self.why_not(pdfium_c.FPDF_ERR_FORMAT)
+            self.needs_password = bool(key)
             if self.structure.pdf is None:
                 self.structure = Structure(self.file, key, data if isinstance(data, bytes) else None)
             return document

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from sail_pdf.core.isolation.limits import Limits
-from sail_pdf.pages.formats import kind_of_old_error
 from sail_pdf.pages.schema import UNFINISHED
 from sail_pdf.reading.rows import STORED_TEXT, revision_wanted
 
-JUDGED_COLUMNS = ["status", "source", "revision", "error", "reader"]
+JUDGED_COLUMNS = ["status", "source", "revision", "reader", "error_kind", "error_limit"]
 
 
 class Freshness(NamedTuple):
@@ -25,14 +24,20 @@ class Freshness(NamedTuple):
         return is_older and status not in UNFINISHED and not (source == "ocr" and self.ocr == "never")
 
     def is_finished(
-        self, status: str, source: str | None, revision: int | None, error: str | None, reader: str | None
+        self,
+        status: str,
+        source: str | None,
+        revision: int | None,
+        reader: str | None,
+        error_kind: str | None,
+        error_limit: float | None,
     ) -> bool:
         if status == "unreadable" and self.script_reader not in (None, reader) and self.ocr != "never":
             return False
         if status == "skipped":
             return self.ocr == "never" and (revision or 0) >= revision_wanted(self.ocr, self.layout)
         if status == "error":
-            return self.limits.would_repeat(*kind_of_old_error(error))
+            return self.limits.would_repeat(error_kind, error_limit)
         return not (self.refresh and self.is_outdated(status, source, revision))
 
     def finished(self, rows: pa.Table) -> pa.Table:

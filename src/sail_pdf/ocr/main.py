@@ -14,9 +14,9 @@ from sail_pdf.core.cli.command import (
     add_run_arguments,
     run_and_report,
     run_command,
-    say_changes,
 )
 from sail_pdf.core.cli.console import print_table, printable, say
+from sail_pdf.core.cli.reporting import say_changes
 from sail_pdf.reading.page import OCR_MODES
 
 from .api import write_pages
@@ -58,7 +58,10 @@ def print_summary(summary: PagesSummary) -> None:
         print_scores(summary.scores)
     print_table(["status", "source", "pages"], summary.counts)
     if summary.errors:
-        print_table(["file", "page", "error"], (error[1:] for error in summary.errors[:ERRORS_SHOWN]))
+        print_table(
+            ["file", "page", "error"],
+            ((error.file, error.page, error.error) for error in summary.errors[:ERRORS_SHOWN]),
+        )
 
 
 def main() -> None:
@@ -77,6 +80,7 @@ def main() -> None:
     parser.add_argument("--text", metavar="FOLDER", help="also write one .txt per PDF")
     parser.add_argument("--markdown", metavar="FOLDER", help="also write one .md per PDF")
     parser.add_argument("--tables", metavar="FOLDER", help="also write one .csv per table")
+    parser.add_argument("--figures", action="store_true", help="with --markdown, also write each figure as a picture")
     add_engine_arguments(parser)
     options = parser.parse_intermixed_args()
     if options.inputs and not options.out:

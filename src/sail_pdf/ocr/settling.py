@@ -1,38 +1,41 @@
-"""Settle what needs a whole document, such as heading levels and running heads, when its last page has come."""
+"""Settle what needs a whole document, such as heading levels and running heads, for files that were read in spans."""
 
-import pyarrow as pa
+from collections.abc import Collection, Iterator
+from functools import partial
 
-from sail_pdf.pages.roles.document import with_roles
-from sail_pdf.pages.schema import TABLE
-from sail_pdf.pages.types import Page
+from sail_pdf.core.isolation.workers import Task
+from sail_pdf.pages.holdings import Holdings
 from sail_pdf.pages.writer import PagesWriter
 
-from .contents import Inspected
+from .tasks import Settling, apply_patches, stage_patch
 
-COLUMNS = ["path", "page", "sha256", "width", "height", "rotation", "blocks"]
+UNSETTLED = "unsettled"  # in the table's marker: the contents that a killed run may have left unsettled
+MOST_FILES = 50  # of one task, which holds all their blocks
 
 
-def with_documents_settled(new: pa.Table, finished: list[Inspected], table: PagesWriter) -> pa.Table:
-    """The new rows, and after them each row of the files that they finish whose blocks have changed.
+def settle(table: PagesWriter, paths: Collection[str], task: Task, workers: int) -> None:
+    """Some tasks work out the new blocks, file by file. Others then put them in, part by part."""
+    groups = list(in_groups(table.holdings, paths, workers))
+    settlings = [Settling(group, table.holdings.parts_of(group), table.new_staged()) for group in groups]
+    changed_parts = table.staging.tasks.run(partial(stage_patch, task=task), settlings)
+    patches_of: dict[str, list[str]] = {}
+    for settling, parts in zip(settlings, changed_parts, strict=True):
+        for part in parts:
+            patches_of.setdefault(part, []).append(settling.staged)
+    table.rewrite(apply_patches, patches_of)
 
-    They are saved together, so a file is never whole in the table without being settled.
-    """
-    contents = {file.path: file.sha256 for file in finished if (file.page_count or 0) > 1}
-    if not contents:
-        return new
-    rows = pa.concat_tables([table.latest_rows(set(contents)), new])
-    latest: dict[str, dict[int, tuple[int, Page]]] = {path: {} for path in contents}
-    for number, row in enumerate(rows.select(COLUMNS).to_pylist()):
-        if row["page"] and row["sha256"] == contents.get(row["path"], ""):
-            page = Page.from_row(row)
-            latest[row["path"]][row["page"]] = number, page
-    changed = {}
-    for own in latest.values():
-        pages = [own[number] for number in sorted(own)]
-        for (number, page), blocks in zip(pages, with_roles([page for _, page in pages]), strict=True):
-            if blocks != (page.blocks or []):
-                changed[number] = list(map(tuple, blocks))
-    field = TABLE.field("blocks")
-    settled = rows.take(pa.array(changed, pa.int64()))
-    settled = settled.set_column(TABLE.get_field_index("blocks"), field, pa.array(changed.values(), field.type))
-    return pa.concat_tables([new, settled])
+
+def in_groups(holdings: Holdings, paths: Collection[str], workers: int) -> Iterator[list[str]]:
+    """Files that share parts go together, so that few tasks read each part."""
+    first_part = {path: part for part in reversed(holdings.parts_of(paths)) for path in holdings.by_part[part].paths}
+    ordered = sorted(first_part.keys() & paths, key=lambda path: (first_part[path], path))
+    size = min(MOST_FILES, 1 + len(ordered) // (2 * workers))
+    for start in range(0, len(ordered), size):
+        yield ordered[start : start + size]
+
+
+def settle_what_was_left(table: PagesWriter, task: Task, workers: int) -> None:
+    contents = table.marker.get(UNSETTLED, [])
+    paths = {path for _, rows in table.holdings.outlines_with(contents) for path in rows["path"].to_pylist()}
+    settle(table, paths, task, workers)
+    table.mark(UNSETTLED, None)

@@ -2,13 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from sail_pdf.core.changes import Changes
+from sail_pdf.core.inputs import InputFile, Say
 from sail_pdf.core.spark.engine import Engine
+from sail_pdf.pages.stored import StoredPages
 
 from .freshness import Freshness
-from .scoring import Scores
+from .scoring import Scores, score
 
 REPORTED_COLUMNS = ["path", "file", "page", "status", "source", "lines", "confidence", "error", "revision"]
 MOST_ERRORS = 1_000
@@ -41,15 +45,23 @@ class PagesSummary(Changes):
     pages_outdated: int = 0  # that --refresh would read again
 
 
-def totals(engine: Engine, freshness: Freshness) -> tuple[list[Count], list[PageError], int, int]:
-    """The last are the numbers of files with an error, and of pages that are outdated."""
-    counted: Counter[tuple[str, str | None]] = Counter()
-    outdated = 0
-    for status, source, revision, pages in engine.sql(COUNTS).collect():
-        counted[status, source] += pages
-        outdated += pages * freshness.is_outdated(status, source, revision)
-    counts = [Count(*kind, pages) for kind, pages in counted.items()]
-    has_errors = any(count.status == "error" for count in counts)
-    errors = [PageError(*row) for row in engine.sql(ERRORS).limit(MOST_ERRORS).collect()] if has_errors else []
-    failing = engine.sql(ERRORS).select("path").distinct().count() if has_errors else 0
-    return counts, errors, failing, outdated
+def summary_of(
+    engine: Engine, stored: StoredPages, files: list[InputFile], freshness: Freshness, truth: pa.Table | None, say: Say
+) -> dict[str, Any]:
+    """Give the fields of the summary that describe these files' rows, whenever they were read."""
+    with stored.in_use():
+        rows = stored.frame(engine, [*REPORTED_COLUMNS, "text"] if truth else REPORTED_COLUMNS)
+        engine.view("pages", rows.join(engine.send_paths(file.path for file in files), "path", "left_semi"))
+        counted: Counter[tuple[str, str | None]] = Counter()
+        outdated = 0
+        for status, source, revision, pages in engine.sql(COUNTS).collect():
+            counted[status, source] += pages
+            if freshness.is_outdated(status, source, revision):
+                outdated += pages
+        counts = [Count(status, source, pages) for (status, source), pages in counted.items()]
+        has_errors = any(count.status == "error" for count in counts)
+        errors = [PageError(*row) for row in engine.sql(ERRORS).limit(MOST_ERRORS).collect()] if has_errors else []
+        scores = score(engine, truth) if truth else None
+    if outdated:
+        say(f"Pages that older code or a quicker run has read: {outdated:,}. --refresh reads them again.")
+    return {"counts": counts, "errors": errors, "scores": scores, "pages_outdated": outdated}

@@ -6,12 +6,12 @@ from typing import Any
 import pyarrow as pa
 
 from sail_pdf.core.errors import Error
-from sail_pdf.core.parquet import widened
 from sail_pdf.core.storage import read_whole
 
 FORMAT_VERSION = 3
 MARKER = "_pages.json"
 PART, PENDING = r"part-.*\.parquet", r"_part-.*\.pending"
+WAY_OUT = "restore it, or delete it and run the OCR again, which reads its pages anew"  # for a damaged part
 UNFINISHED = ("error", "skipped")  # the statuses of pages that a later run reads again
 
 BOX = [(name, pa.float64()) for name in ("x", "y", "width", "height")]
@@ -129,7 +129,3 @@ def survivors(old: pa.Table, new: pa.Table) -> pa.Array:
         return page is not None and sha256 == contents[path] and not {(path, page), (path, None)} & pages
 
     return pa.array(map(stays, *(old[name].to_pylist() for name in KEY)), pa.bool_(), size=len(old))
-
-
-def in_current_format(rows: pa.Table) -> pa.Table:
-    return widened(rows, TABLE)

@@ -19,13 +19,13 @@ from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile, list_files
 from sail_pdf.core.isolation.limits import Limits
 from sail_pdf.core.parquet import THREADS, describe_part, read_part, verify_part, way_out_of_damage
+from sail_pdf.core.parts import STAGING
 from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import absolute, filesystem, is_url
 
 from .formats import kind_of_old_error
-from .schema import KEY, PENDING, read_marker, survivors
+from .schema import KEY, PENDING, WAY_OUT, read_marker, survivors
 
-WAY_OUT = "restore it, or delete it and run the OCR again, which reads its pages anew"
 ROUND_PAGES = 2_000  # the engine holds all the words of a round in memory, some 30 kB a page
 
 
@@ -41,6 +41,8 @@ def parquet_parts(url: str, files: Sequence[InputFile]) -> list[InputFile]:
 
 def list_parts(url: str) -> list[InputFile]:
     def refuse(notice: str) -> None:
+        if f"{url}/{STAGING}" in notice:  # a run may delete it at any moment
+            return
         raise Error(f"the table at {url} cannot be read whole. {notice}")
 
     return parquet_parts(url, list_files(url, refuse))
@@ -99,9 +101,9 @@ class StoredPages:
         return parts
 
     def read(self, part: str, columns: Sequence[str]) -> pa.Table:
-        """A part's rows as they will be once an unfinished save is done."""
+        """A part's rows as they will be once an unfinished save is done. Columns that it lacks are left out."""
         with way_out_of_damage(WAY_OUT):
-            rows = read_part(part, columns)
+            rows = read_part(part, [name for name in columns if name in self.columns[part]])
             if later := [pending for pending in self.pending if part not in self.pending or pending > part]:
                 keys = read_part(part, KEY)
                 rows = rows.filter(reduce(pc.and_, (survivors(keys, read_part(pending, KEY)) for pending in later)))
@@ -114,7 +116,8 @@ class StoredPages:
         """
         parts = sorted({part for path in among.get("path", []) for part in self.parts_of[path]} or self.row_counts)
         is_here = engine.is_embedded and not is_url(self.url)
-        if parts and not self.pending and (is_here or shared or is_url(self.url)):
+        is_settled = not self.pending and len(set(map(tuple, self.columns.values()))) == 1  # not amid a migration
+        if is_settled and (is_here or shared or is_url(self.url)):
             with suppress(*() if is_here else (PySparkException,)):  # Apache Spark knows no s3:// without a connector
                 rows = engine.read(parts)
                 if is_here or (rows.columns and rows.count() == sum(self.row_counts[part] for part in parts)):

@@ -1,72 +1,64 @@
-"""Write a pages table that is whole at every moment, with one row for each `path` and `page`."""
+"""Commit the parts of a pages table, so that it is whole at every moment, with one row for each `path` and `page`."""
 
-import hashlib
 import json
 import posixpath
 import time
 import uuid
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sail_pdf.core.errors import Error
+from sail_pdf.core.inputs import InputFile, Say
+from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.locking import sole_writer
-from sail_pdf.core.parquet import THREADS, read_part, way_out_of_damage, write_part
-from sail_pdf.core.storage import DRAFT, absolute, delete, is_url, is_vacant, names_in, write_whole
+from sail_pdf.core.parquet import write_part
+from sail_pdf.core.parts import Staging, Tasks, nothing, open_staging
+from sail_pdf.core.sink import writing_to
+from sail_pdf.core.spark.engine import Engine
+from sail_pdf.core.storage import DRAFT, absolute, delete, is_vacant, move, names_in, write_whole
 
-from .schema import (
-    FORMAT_1,
-    FORMAT_2,
-    FORMAT_VERSION,
-    KEY,
-    MARKER,
-    PART,
-    PENDING,
-    TABLE,
-    in_current_format,
-    read_marker,
-    survivors,
-)
-from .stored import WAY_OUT, StoredPages, list_parts
+from . import rewriting
+from .formats import KNOWN_COLUMNS
+from .holdings import HELD_COLUMNS, Holding, Holdings
+from .rewriting import EMPTIED, STAGED, Rewrite, read_stored, write_staged
+from .schema import FORMAT_VERSION, MARKER, PART, PENDING, TABLE, read_marker
+from .stored import StoredPages, list_parts
 
-SAVE_SECONDS = 15  # the most that a finished page waits for the disk
-SAVE_ROWS = 1_000  # bounds the client's memory when pages come fast
 SMALL_BYTES = 8e6  # small parts are merged up to this size, or just past it. A change rewrites a whole part
 MOST_SMALL_PARTS = 16
+MOST_REWRITTEN = 64  # parts at a time, which bounds the room that their staged copies take
 
 
+@dataclass
 class PagesWriter:
-    """The engine's own writer saves nothing until a job ends, so the client writes.
+    """Rows that replace others land under a pending name that plain readers ignore.
 
-    Rows that replace others land under a pending name that plain readers ignore. Then the old rows are removed, and
-    the new part gets its real name. Whoever writes to the table next finishes what a crash left pending.
+    Then the old rows are removed, and the new part gets its real name. Whoever writes to the table next finishes what
+    a crash left pending.
     """
 
-    def __init__(self, url: str, marker: dict[str, Any]) -> None:
-        self.url, self.marker = url, marker
-        self.paths: dict[str, set[str]] = {}  # by part
-        self.contents: dict[str, set[str]] = {}  # the sha256s, by part
-        self.unsaved: list[pa.Table] = []
-        self.saved_at = time.monotonic()
+    url: str
+    marker: dict[str, Any]
+    staging: Staging
+    check_lock: Callable[[], None]
+    holdings: Holdings = field(default_factory=lambda: Holdings(read_stored))
+    pending: list[str] = field(default_factory=list)
 
     def prepare(self) -> None:
         for name in names_in(self.url, DRAFT):
             delete(f"{self.url}/{name}")
         if not read_marker(self.url):
             self.write_marker()
-        if not (parts := self.named(PART)):  # so that even a table without rows opens
-            self.write(f"{self.url}/part-0.parquet", TABLE.empty_table())
+        if not self.named(PART):  # so that even a table without rows opens
+            with writing_to(self.url):
+                write_part(f"{self.url}/part-0.parquet", TABLE.empty_table())
         self.migrate()
-        with ThreadPoolExecutor(THREADS) as pool:
-            for part, keys in zip(parts, pool.map(lambda part: self.read(part, KEY), parts), strict=True):
-                self.note(part, keys)
+        self.pending = self.named(PENDING)
+        self.holdings.load([*self.named(PART), *self.pending])
         self.finish_pending()
 
     def migrate(self) -> None:
@@ -75,180 +67,132 @@ class PagesWriter:
         Readers take a folder's columns from its first part, and pass over others in the rest. So that part is the last
         to change, and the table opens at every moment. The marker goes first, to keep older releases from writing.
         """
-        stored = self.stored()
-        if any(names not in (FORMAT_1.names, FORMAT_2.names, TABLE.names) for names in stored.columns.values()):
+        columns = self.stored().columns
+        if any(names not in KNOWN_COLUMNS for names in columns.values()):
             raise Error(f"{self.url} has other columns than this release writes: give --out a new folder")
-        if self.marker["format"] < FORMAT_VERSION:
-            self.marker["format"] = FORMAT_VERSION
-            self.write_marker()
-        for part in sorted(stored.columns, reverse=True):
-            if stored.columns[part] != TABLE.names:
-                self.write(part, in_current_format(self.read(part)))
+        self.mark("format", FORMAT_VERSION)
+        older = sorted((part for part, names in columns.items() if names != TABLE.names), reverse=True)
+        self.rewrite(rewriting.migrate_part, dict.fromkeys(older, ()))
 
     def named(self, pattern: str) -> list[str]:
         return [f"{self.url}/{name}" for name in names_in(self.url, pattern)]
 
-    def note(self, part: str, rows: pa.Table) -> None:
-        self.paths[part] = set(rows["path"].unique().to_pylist())
-        self.contents[part] = set(rows["sha256"].unique().to_pylist())
+    def stored(self) -> StoredPages:
+        return StoredPages.open(self.url)
 
-    def known_paths(self) -> set[str]:
-        return set().union(*self.paths.values())
-
-    def stored(self, since: str = "") -> StoredPages:
-        """The table for reading, or only its parts from a name on."""
-        table = StoredPages.open(self.url, [file for file in list_parts(self.url) if file.name >= since])
-        table.schema = table.schema if table.files else TABLE
-        return table
-
-    def read(self, part: str, columns: list[str] | None = None) -> pa.Table:
-        with way_out_of_damage(WAY_OUT):
-            return read_part(part, columns)
-
-    def rows_with(self, sha256s: set[str], since: str = "") -> Iterator[pa.Table]:
-        for part in sorted(self.contents):
-            if posixpath.basename(part) >= since and self.contents[part] & sha256s:
-                yield self.read(part).filter(pc.field("sha256").isin(list(sha256s)))
-
-    def paths_with(self, sha256s: set[str]) -> set[str]:
-        found = (self.read(part, KEY) for part, held in self.contents.items() if held & sha256s)
-        return {
-            path for keys in found for path in keys.filter(pc.field("sha256").isin(list(sha256s)))["path"].to_pylist()
-        }
-
-    def rows_of(self, paths: set[str], columns: list[str]) -> pa.Table:
-        wanted = pa.array(paths, pa.string())
-        found = (self.read(part, columns) for part, held in self.paths.items() if held & paths)
-        return pa.concat_tables(
-            [TABLE.empty_table().select(columns), *(rows.filter(pc.is_in(rows["path"], wanted)) for rows in found)]
-        )
-
-    def documents(self, paths: set[str], columns: list[str]) -> Iterator[tuple[str, pa.Table]]:
-        """Each file's rows in order. Every part is read once, and only files that go on in a later part are held."""
-        last_parts = {path: part for part in sorted(self.paths) for path in self.paths[part] & paths}
-        held: dict[str, list[pa.Table]] = defaultdict(list)
-        for part in (part for part in sorted(self.paths) if self.paths[part] & paths):
-            rows, start = self.read(part, columns).sort_by("path"), 0
-            for path, run in groupby(rows["path"].to_pylist()):
-                count = len(list(run))
-                if path in paths:
-                    held[path].append(rows.take(pa.arange(start, start + count)))
-                    if last_parts[path] == part:
-                        yield path, pa.concat_tables(held.pop(path)).sort_by("page")
-                start += count
-
-    def latest_rows(self, paths: set[str]) -> pa.Table:
-        """Of some files, the stored rows and then those that wait to be saved."""
-        is_wanted = pa.array(paths, pa.string())
-        unsaved = (rows.filter(pc.is_in(rows["path"], is_wanted)) for rows in self.unsaved)
-        return pa.concat_tables([self.rows_of(paths, TABLE.names), *unsaved])
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise Error(f"cannot write to {self.url}: {error.strerror or error}. The same command resumes.") from None
-
-    def write(self, part: str, rows: pa.Table) -> None:
-        with self.writing():
-            write_part(part, rows)
+    def mark(self, name: str, value: object) -> None:
+        """Keep a note in the marker that outlives a crash, or remove it if the value is empty."""
+        if self.marker.get(name) == (value or None):
+            return
+        if value:
+            self.marker[name] = value
+        else:
+            del self.marker[name]
+        self.write_marker()
 
     def write_marker(self) -> None:
-        with self.writing():
+        self.check_lock()
+        with writing_to(self.url):
             write_whole(f"{self.url}/{MARKER}", json.dumps(self.marker).encode())
 
-    def add(self, rows: pa.Table) -> None:
-        """Take some rows, or none, and save if it is time."""
-        self.unsaved += [rows] if len(rows) else []
-        if sum(map(len, self.unsaved)) >= SAVE_ROWS or time.monotonic() - self.saved_at >= SAVE_SECONDS:
-            self.save()
+    def new_staged(self) -> str:
+        return f"{self.staging.new_stem()}.parquet"
 
-    def save(self) -> None:
-        if self.unsaved:
-            rows = pa.concat_tables(self.unsaved)
-            # A task that the engine retries repeats its rows.
-            keys = zip(rows["path"].to_pylist(), rows["page"].fill_null(0).to_pylist(), strict=True)
-            latest = {key: number for number, key in enumerate(keys)}
-            self.store(rows.take([latest[key] for key in sorted(latest)]), f"part-{time.time_ns()}")
-            self.unsaved = []
-        self.saved_at = time.monotonic()
+    def move(self, source: str, target: str) -> None:
+        self.check_lock()
+        with writing_to(self.url):
+            move(source, target)
 
-    def store(self, rows: pa.Table, stem: str) -> None:
-        name = f"{stem}-{uuid.uuid4().hex[:8]}"
-        paths = set(rows["path"].unique().to_pylist())
-        if any(held & paths for held in self.paths.values()):
-            self.write(pending := f"{self.url}/_{name}.pending", rows)
-            self.commit(pending, rows)
-        else:
-            self.note(part := f"{self.url}/{name}.parquet", rows)  # first, in case an interrupt follows the writing
-            self.write(part, rows)
+    def accept(self, staged: str, keys: pa.Table, replaces: bool, stem: str = "") -> None:
+        """Commit a staged part. If it `replaces` any row, it is pending until `finish_pending`."""
+        name = f"{stem or f'part-{time.time_ns()}'}-{uuid.uuid4().hex[:8]}"
+        part = f"{self.url}/_{name}.pending" if replaces else f"{self.url}/{name}.parquet"
+        self.move(staged, part)
+        self.holdings.by_part[part] = Holding.of(keys)
+        if replaces:
+            self.pending.append(part)
+
+    def store(self, rows: pa.Table) -> None:
+        """Commit a few rows of the client's own, such as those of files that do not open."""
+        if len(rows):
+            write_staged(staged := self.new_staged(), rows)
+            self.accept(staged, rows, replaces=bool(self.holdings.parts_of(set(rows["path"].to_pylist()))))
 
     def finish_pending(self) -> None:
-        for pending in self.named(PENDING):
-            self.commit(pending, self.read(pending))
-
-    def commit(self, pending: str, rows: pa.Table) -> None:
-        self.rewrite(set(rows["path"].unique().to_pylist()), lambda keys: survivors(keys, rows))
-        self.note(part := f"{self.url}/{Path(pending).stem[1:]}.parquet", rows)
-        if is_url(part):  # a store cannot rename
-            self.write(part, rows)
-            delete(pending)
-        else:
-            Path(pending).replace(part)
+        """Remove the rows that pending parts replace, so that their text is in no file, and give those their names."""
+        pending, self.pending = sorted(self.pending), []  # more may come while the tasks run
+        replaced_by: dict[str, list[str]] = {}
+        for newer in pending:
+            for part in self.holdings.parts_of(self.holdings.by_part[newer].paths):
+                if not part.endswith(".pending") or part < newer:
+                    replaced_by.setdefault(part, []).append(newer)
+        self.rewrite(rewriting.drop_replaced_rows, dict(sorted(replaced_by.items(), key=is_pending)))
+        for part in pending:
+            if part in self.holdings.by_part:
+                named = f"{self.url}/{posixpath.basename(part)[1:].removesuffix('.pending')}.parquet"
+                self.move(part, named)
+                self.holdings.by_part[named] = self.holdings.by_part.pop(part)
 
     def remove(self, paths: set[str]) -> None:
-        self.rewrite(paths, lambda keys: pc.invert(pc.is_in(keys["path"], pa.array(paths, pa.string()))))
+        parts = self.holdings.parts_of(paths)
+        self.rewrite(rewriting.drop_files, {part: sorted(paths & self.holdings.by_part[part].paths) for part in parts})
 
-    def rewrite(self, paths: set[str], staying: Callable[[pa.Table], pa.Array]) -> None:
-        """Rewrite just the parts that hold rows which must go, so that their text is in no file."""
-        for part in [part for part, held in self.paths.items() if held & paths]:
-            try:
-                keys = self.read(part, KEY)
-            except FileNotFoundError:  # its writing or deleting was interrupted
-                keys = TABLE.empty_table()
-            kept = keys.filter(stays := staying(keys))
-            if not len(kept):
-                delete(part)
-                del self.paths[part], self.contents[part]
-            elif len(kept) < len(keys):
-                self.write(part, self.read(part).filter(stays))
-                self.note(part, kept)
+    def rewrite(self, task: Callable[[Run, Rewrite], str], others_by_part: dict[str, Any]) -> None:
+        """Have the workers stage these parts anew, and put each in the place of the old, in this order."""
+        rewrites = [Rewrite(part, self.new_staged(), others) for part, others in others_by_part.items()]
+        for start in range(0, len(rewrites), MOST_REWRITTEN):
+            some = rewrites[start : start + MOST_REWRITTEN]
+            for rewrite, result in zip(some, self.staging.tasks.run(task, some), strict=True):
+                if result == STAGED:
+                    self.move(rewrite.staged, rewrite.part)
+                    self.holdings.by_part[rewrite.part] = Holding.of(read_stored(rewrite.part, HELD_COLUMNS))
+                elif result == EMPTIED:
+                    self.check_lock()
+                    delete(rewrite.part)
+                    del self.holdings.by_part[rewrite.part]
 
     def merge_small_parts(self) -> None:
-        """Store their rows again, as one part that replaces them. Parts from before and after a --redo stay apart."""
-        small = [file for file in list_parts(self.url) if file.size < SMALL_BYTES and self.paths.get(file.path)]
-        since = self.marker.get("redo", {}).get("since", "")
-        group: list[str] = []
-        size = 0
-        for file, following in zip(small, [*small[1:], None], strict=False) if len(small) > MOST_SMALL_PARTS else ():
-            group.append(file.path)
-            size += file.size
-            if size >= SMALL_BYTES or following is None or file.name < since <= following.name:
-                if len(group) > 1:
-                    rows = pa.concat_tables(map(self.read, group))
-                    stem = "-".join(file.name.removesuffix(".parquet").split("-")[:2])
-                    self.store(rows.sort_by([("path", "ascending"), ("page", "ascending")]), stem)
-                group, size = [], 0
+        """Store their rows again, as fewer parts that replace them."""
+        small = [file for file in list_parts(self.url) if file.size < SMALL_BYTES and self.has_rows(file.path)]
+        if len(small) <= MOST_SMALL_PARTS:
+            return
+        groups = [group for group in merge_groups(small, self.marker.get("redo", {}).get("since", "")) if group[1:]]
+        merges = [Rewrite(first, self.new_staged(), others) for first, *others in groups]
+        self.staging.tasks.run(rewriting.merge_parts, merges)
+        for merge in merges:
+            time_of_last = "-".join(posixpath.basename(merge.others[-1]).removesuffix(".parquet").split("-")[:2])
+            self.accept(merge.staged, read_stored(merge.staged, HELD_COLUMNS), replaces=True, stem=time_of_last)
+        self.finish_pending()
 
-    def begin_redo(self, command: object) -> str:
-        """The name from which parts count as read again. It outlives a crash, so that --redo too resumes."""
-        digest = hashlib.sha256(repr(command).encode()).hexdigest()
-        if self.marker.get("redo", {}).get("command") != digest:
-            self.marker["redo"] = {"command": digest, "since": f"part-{time.time_ns()}"}
-            self.write_marker()
-        return self.marker["redo"]["since"]
+    def has_rows(self, part: str) -> bool:
+        return part in self.holdings.by_part and bool(self.holdings.by_part[part].paths)
 
-    def mark_unfinished(self, is_unfinished: bool) -> None:
-        """Rows cannot show the files that a run has not reached."""
-        was_unfinished = self.marker.pop("unfinished", False)
-        self.marker |= {"unfinished": True} if is_unfinished else {}
-        if is_unfinished != was_unfinished:
-            self.write_marker()
+    def finish_on_the_client(self) -> None:
+        """After an interrupt or a fault, which may have come in the middle of a commit."""
+        self.staging.tasks = Tasks()
+        self.pending = self.named(PENDING)
+        if self.pending:
+            self.holdings.by_part.clear()
+            self.holdings.load([*self.named(PART), *self.pending])
+            self.finish_pending()
 
-    def end_redo(self) -> None:
-        del self.marker["redo"]
-        self.write_marker()
+
+def is_pending(item: tuple[str, object]) -> bool:
+    """Pending parts are rewritten last, since the tasks for the others read them."""
+    part, _ = item
+    return part.endswith(".pending")
+
+
+def merge_groups(files: Sequence[InputFile], since: str) -> Iterator[list[str]]:
+    """Group neighbouring parts up to a size. Parts from before and after an unfinished --redo stay apart."""
+    group: list[InputFile] = []
+    for file in files:
+        is_full = sum(member.size for member in group) >= SMALL_BYTES
+        if group and (is_full or group[-1].name < since <= file.name):
+            yield [member.path for member in group]
+            group = []
+        group.append(file)
+    yield [member.path for member in group]
 
 
 def check_is_table(url: str) -> None:
@@ -257,16 +201,15 @@ def check_is_table(url: str) -> None:
 
 
 @contextmanager
-def open_writer(location: str) -> Iterator[PagesWriter]:
-    """However the block ends, the rows that it has added are saved."""
+def open_writer(location: str, engine: Engine | None = None, say: Say = nothing) -> Iterator[PagesWriter]:
+    """Lock a table for writing. Without an engine, the client does the workers' tasks."""
     check_is_table(url := absolute(location))
-    with sole_writer(url):
-        table = PagesWriter(url, read_marker(url) or {"format": FORMAT_VERSION})
+    with sole_writer(url) as check_lock, open_staging(engine, url, say) as staging:
+        table = PagesWriter(url, read_marker(url) or {"format": FORMAT_VERSION}, staging, check_lock)
         table.prepare()
         try:
             yield table
         except BaseException:
-            table.finish_pending()  # an interrupt may have come in the middle of a save
+            table.finish_on_the_client()
             raise
-        finally:
-            table.save()
+        table.finish_pending()

@@ -21,9 +21,9 @@ from sail_pdf.core.cli.command import (
     add_run_arguments,
     run_and_report,
     run_command,
-    say_changes,
 )
 from sail_pdf.core.cli.console import printable, say
+from sail_pdf.core.cli.reporting import say_changes
 from sail_pdf.core.errors import Error, UsageError
 from sail_pdf.core.parquet import read_part
 from sail_pdf.core.storage import absolute, read_text

@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import json
 import os
 import signal
 import sys
@@ -14,16 +13,15 @@ from typing import Any, NoReturn, TypeVar
 
 from tqdm import tqdm
 
-from ..changes import KINDS, Changes, FilesFailed, Summary
+from ..changes import FilesFailed, Summary
 from ..errors import Error, UsageError, plain_errors
 from ..isolation.limits import PAGE_SECONDS
-from .console import Display, printable, say
+from .console import Display, say
+from .reporting import print_event, print_summary_as_json
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"  # for the demos
 INTERRUPTED = 130
 SECONDS_TO_STOP = 10  # after Ctrl-C; saving takes a fraction of it, unless the store or the server hangs
-
-FAILURES_NAMED = 10
 
 Result = TypeVar("Result")
 
@@ -99,42 +97,12 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_and_report(job: Callable[..., Summary], report: Callable[[Summary], object], **options: Any) -> None:
     """`report` prints for people. Under --strict, the failure comes after it."""
-    show = print_events if options.pop("json", False) else report
+    as_json = options.pop("json", False)
+    show = print_summary_as_json if as_json else report
     try:
-        show(with_display(job, **options))
+        with closing(Display(on_event=print_event if as_json else None)) as display:
+            summary = job(**options, progress=display)
     except FilesFailed as failure:
         show(failure.summary)
         raise
-
-
-def print_events(summary: Changes) -> None:
-    for event, path, origin, error in summary.events:
-        details = {name: value for name, value in (("from", origin), ("error", error)) if value is not None}
-        print(json.dumps({"event": event, "path": path, **details}))
-    counts = {name: value for name, value in vars(summary).items() if isinstance(value, int)}
-    estimate = {"dry_run": True, **summary.estimate._asdict()} if summary.estimate else {}
-    print(json.dumps({"event": "summary", **summary.event_counts, **counts, **estimate}))
-
-
-def say_changes(summary: Changes, noun: str) -> None:
-    """A dry run has no other result, so that goes to stdout, file by file."""
-    counts = summary.event_counts
-    line = " ".join(f"{noun} {kind}: {counts[kind]:,}." for kind in KINDS[:-1])
-    line += f" Failures: {counts['failed']:,} new, {summary.known_failures:,} known."
-    if not summary.estimate:
-        for failure in [own for own in summary.events if own.event == "failed"][:FAILURES_NAMED]:
-            say(f"New failure: {failure.path}: {failure.error}")
-        say(line)
-        return
-    for event, path, origin, error in summary.events:
-        print(printable(f"{event:8}{path}" + f" from {origin}" * bool(origin) + f": {error}" * bool(error)))
-    pages, for_ocr, seconds, size = summary.estimate
-    print(f"A dry run: nothing was written. {line}")
-    time = (
-        f"{seconds:,.0f} s"
-        if seconds < 300
-        else f"{seconds / 60:,.0f} min"
-        if seconds < 18_000
-        else f"{seconds / 3600:,.0f} h"
-    )
-    print(f"Pages: {pages:,}, of which about {for_ocr:,} need OCR. About {time} here, and {size / 1e6:,.1f} MB.")
+    show(summary)

@@ -3,10 +3,11 @@
 import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tqdm import tqdm
 
+from ..changes import Event
 from ..progress import Progress
 
 
@@ -45,11 +46,14 @@ class Bar(tqdm):
 class Display:
     """A progress callback that writes to stderr."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_event: Callable[[Event], object] | None = None) -> None:
+        self.on_event = on_event
         self.bar: Bar | None = None
 
     def __call__(self, progress: Progress) -> None:
         if progress.event:
+            if self.on_event:
+                self.on_event(progress.event)
             return
         if progress.notice:
             say(progress.notice)
