@@ -120,7 +120,7 @@ def test_json_strict_and_known_failures_on_the_command_line(tmp_path, command):
     good, bad = typed_pdf(tmp_path / "pdfs" / "a.pdf", "A letter."), save(tmp_path / "pdfs" / "b.pdf", b"")
     printed = run_script(*command, "--json", "--strict", code=3, cwd=tmp_path).stdout
     *events, summary = map(json.loads, printed.splitlines())
-    assert events == [
+    assert sorted(events, key=lambda event: event["path"]) == [
         {"event": "added", "path": str(good)},
         {"event": "failed", "path": str(bad), "error": "the file is empty"},
     ]

@@ -123,7 +123,7 @@ class Planner:
                     yield part, row
 
     def reusable(self, copies: Copies) -> tuple[dict[str, set[int]], Reuse]:
-        """Find the pages of each content that the table has, and the rows to copy so that each of its files has them."""
+        """Find the pages of each content that the table has, and the rows to copy so that all its files have them."""
         rows = list(self.finished_rows(copies))
         in_place = {tuple(row.values()) for _, row in rows}
         covered: dict[str, set[int]] = defaultdict(set)
@@ -163,10 +163,9 @@ class Planner:
 
 def foreseen_state(file: Inspected, old: FileState | None, twin: FileState | None, has_new_pages: bool) -> FileState:
     """`twin` is a stored file of the same content. A page that has failed is expected to fail again."""
-    if not file.page_count:
-        error = file.error
-    else:
-        error = twin.error if twin and not has_new_pages else None
+    error = None if file.page_count else file.error
+    if file.page_count and twin and not has_new_pages:
+        error = twin.error
     if old is not None and not has_new_pages and error == old.error:
         is_same_file = (old.stamp.sha256, old.stamp.size, old.stamp.modified) == (file.sha256, file.size, file.modified)
         if is_same_file and old.stamp.row_count == (file.page_count or 1):

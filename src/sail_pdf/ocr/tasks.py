@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 from sail_pdf.core.isolation.limits import FAULT_KINDS
 from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.isolation.workers import Row, Task
-from sail_pdf.core.parquet import write_part
 from sail_pdf.core.sink import Product
 from sail_pdf.pages.formats import in_current_format
 from sail_pdf.pages.holdings import OUTLINE
-from sail_pdf.pages.rewriting import UNCHANGED, Rewrite, in_order, read_stored, write_staged
+from sail_pdf.pages.rewriting import UNCHANGED, Rewrite, in_order, read_stored, write_rows, write_staged
 from sail_pdf.pages.schema import FILE, TABLE
 from sail_pdf.reading.document import SETTLED_BY, read_spans, settled, settled_blocks
 
@@ -58,7 +57,7 @@ def stage_rows(rows: pa.Table, stem: str) -> pa.Table:
     """Write a part, and give the receipt's rows. A fault is only in the receipt, so that it never replaces text."""
     sound = rows.filter(pc.invert(is_fault(rows)))
     if len(sound):
-        write_part(f"{stem}.parquet", in_order(sound))
+        write_rows(f"{stem}.parquet", in_order(sound))
     attachments = map(attachments_of, rows.select(["page", "document", "annotations"]).to_pylist())
     return rows.select(OUTLINE.names).append_column("attachments", pa.array(attachments, pa.list_(pa.string())))
 

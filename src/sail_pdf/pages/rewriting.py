@@ -14,6 +14,7 @@ from .formats import in_current_format
 from .schema import KEY, WAY_OUT, survivors
 
 UNCHANGED, STAGED, EMPTIED = "unchanged", "staged", "emptied"
+FILTERED_COLUMNS = ["path", "file", "page", "status", "source", "confidence", "modified", "read_at"]
 
 
 class Rewrite(NamedTuple):
@@ -27,9 +28,14 @@ def read_stored(part: str, columns: Sequence[str] | None = None) -> pa.Table:
         return read_part(part, columns)
 
 
+def write_rows(url: str, rows: pa.Table) -> None:
+    """Write a part with a small footer: every run reads that, and nested fields' statistics would double it."""
+    write_part(url, rows, store_schema=False, write_statistics=FILTERED_COLUMNS)
+
+
 def write_staged(staged: str, rows: pa.Table) -> str:
     with writing_to(staged.rpartition("/_staging/")[0]):
-        write_part(staged, rows)
+        write_rows(staged, rows)
     return STAGED
 
 

@@ -15,7 +15,6 @@ from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile, Say
 from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.locking import sole_writer
-from sail_pdf.core.parquet import write_part
 from sail_pdf.core.parts import Staging, Tasks, nothing, open_staging
 from sail_pdf.core.sink import writing_to
 from sail_pdf.core.spark.engine import Engine
@@ -24,7 +23,7 @@ from sail_pdf.core.storage import DRAFT, absolute, delete, is_vacant, move, name
 from . import rewriting
 from .formats import KNOWN_COLUMNS
 from .holdings import HELD_COLUMNS, Holding, Holdings
-from .rewriting import EMPTIED, STAGED, Rewrite, read_stored, write_staged
+from .rewriting import EMPTIED, STAGED, Rewrite, read_stored, write_rows, write_staged
 from .schema import FORMAT_VERSION, MARKER, PART, PENDING, TABLE, read_marker
 from .stored import StoredPages, list_parts
 
@@ -55,7 +54,7 @@ class PagesWriter:
             self.write_marker()
         if not self.named(PART):  # so that even a table without rows opens
             with writing_to(self.url):
-                write_part(f"{self.url}/part-0.parquet", TABLE.empty_table())
+                write_rows(f"{self.url}/part-0.parquet", TABLE.empty_table())
         self.migrate()
         self.pending = self.named(PENDING)
         self.holdings.load([*self.named(PART), *self.pending])
