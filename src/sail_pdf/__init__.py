@@ -11,10 +11,12 @@ __all__ = [
     "SearchIndex",
     "local_spark",
     "serving",
+    "write_fields",
     "write_index",
     "write_pages",
     "write_review",
     "write_searchable",
+    "write_values",
 ]
 
 __getattr__, __dir__ = lazy_names(
@@ -22,8 +24,10 @@ __getattr__, __dir__ = lazy_names(
     SearchIndex=".search.query.querying",
     local_spark=".core.spark.sessions",
     serving=".serve.api",
+    write_fields=".extract.api",
     write_index=".search.build.api",
     write_pages=".ocr.api",
     write_review=".review.api",
     write_searchable=".searchable.api",
+    write_values=".extract.api",
 )

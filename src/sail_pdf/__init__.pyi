@@ -1,5 +1,7 @@
 from .core.errors import Error as Error
 from .core.spark.sessions import local_spark as local_spark
+from .extract.api import write_fields as write_fields
+from .extract.api import write_values as write_values
 from .ocr.api import write_pages as write_pages
 from .review.api import write_review as write_review
 from .search.build.api import write_index as write_index

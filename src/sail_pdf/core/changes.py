@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -135,29 +135,3 @@ class Ledger:
         for path in sorted(self.gone.keys() - moved):
             self.record(Event("pruned", path))
         return sorted(self.events.values(), key=lambda event: (event.event == "pruned", event.path))
-
-
-def events_between(
-    before: Mapping[str, FileState], after: Mapping[str, FileState], vanished: Collection[str], pruned: Collection[str]
-) -> list[Event]:
-    """`after` has the files that may have changed. `before` has those too, and the vanished and pruned ones."""
-    gone = {*vanished, *pruned}
-    homes: dict[object, list[str]] = defaultdict(list)
-    for path in sorted(gone):
-        for content in filter(None, before[path].contents):
-            homes[content].append(path)
-    events, left = [], set(gone)
-    for path, state in sorted(after.items()):
-        if path in before:
-            events += [Event("failed" if state.error else "changed", path, None, state.error)] * (
-                state.stamp != before[path].stamp
-            )
-            continue
-        former = [old for content in state.contents for old in homes.get(content, ()) if old in left]
-        if former:
-            origin = min(former, key=lambda old: old.rpartition("/")[2] != path.rpartition("/")[2])
-            left.remove(origin)
-            events.append(Event("moved", path, origin, state.error))
-        else:
-            events.append(Event("failed" if state.error else "added", path, None, state.error))
-    return events + [Event("pruned", path) for path in sorted(left & set(pruned))]

@@ -13,6 +13,7 @@ from sail_pdf.core.spark.pickling import send_code_with_udfs
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.reading.document import reading_with
 
+from .markdown import markdown_function
 from .reading import rows_of_value
 
 
@@ -34,6 +35,7 @@ def register(spark: SparkSession, **options: Any) -> None:
     send_code_with_udfs()
     task = reading_with(**options).task
     spark.udtf.register("pdf_pages", pages_function(task))
+    spark.udf.register("pdf_markdown", markdown_function(task))
 
 
 def pages_function(task: Task) -> Any:

@@ -17,13 +17,11 @@ from pyspark.sql import DataFrame
 
 from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile, list_files
-from sail_pdf.core.isolation.limits import Limits
 from sail_pdf.core.parquet import THREADS, describe_part, read_part, verify_part, way_out_of_damage
 from sail_pdf.core.parts import STAGING
 from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import absolute, filesystem, is_url
 
-from .formats import kind_of_old_error
 from .schema import KEY, PENDING, WAY_OUT, read_marker, survivors
 
 ROUND_PAGES = 2_000  # the engine holds all the words of a round in memory, some 30 kB a page
@@ -46,13 +44,6 @@ def list_parts(url: str) -> list[InputFile]:
         raise Error(f"the table at {url} cannot be read whole. {notice}")
 
     return parquet_parts(url, list_files(url, refuse))
-
-
-def errors_that_would_repeat(engine: Engine, pages: DataFrame, limits: Limits) -> DataFrame:
-    """The column `repeating`: those of the pages' errors that are not worth another try under these limits."""
-    errors = pages.select("error").distinct().toArrow()["error"].to_pylist()
-    repeating = [error for error in errors if limits.would_repeat(*kind_of_old_error(error))]
-    return engine.send(pa.table({"repeating": pa.array(repeating, pa.string())}))
 
 
 @dataclass

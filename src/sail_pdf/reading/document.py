@@ -4,7 +4,7 @@ The work is done in child processes, so a crash, a hang or a runaway becomes the
 """
 
 import posixpath
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sail_pdf.core.isolation.limits import PAGE_SECONDS
@@ -67,12 +67,11 @@ def read_document(source: str | bytes, reading: Reading, run: Run | None = None)
 
 
 def document_rows(
-    run: Run, task: Task, source: str | bytes, name: str | None = None, given_up: Mapping[int, Row] | None = None
+    run: Run, task: Task, source: str | bytes, name: str | None = None
 ) -> Iterator[list[Row] | int | None]:
     """Do `read_document` for a UDF: give 1 for each page that is read, None while one is slow, and at last the rows.
 
-    `name` becomes the `path` of a document that is given as bytes. `given_up` has the failures, by page, that are
-    not to be tried again.
+    `name` becomes the `path` of a document that is given as bytes.
     """
     if isinstance(source, bytes):
         task, file = task._replace(content=source), Row(path=name, is_sent=True)
@@ -83,11 +82,8 @@ def document_rows(
     if file.get("error"):
         yield [file | {"status": "error"}]
         return
-    given_up = given_up or {}
-    numbers = [number for number in range(1, file["page_count"] + 1) if number not in given_up]
-    rows = yield from read_spans(run, task, file, numbers)
-    rows += [file | {"status": "error"} | failure | {"page": number} for number, failure in given_up.items()]
-    yield settled(run, task, sorted(rows, key=lambda row: row["page"]))
+    rows = yield from read_spans(run, task, file, range(1, file["page_count"] + 1))
+    yield settled(run, task, rows)
 
 
 def read_spans(run: Run, task: Task, file: Row, numbers: Sequence[int]) -> Generator[int | None, None, list[Row]]:
