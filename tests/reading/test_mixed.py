@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from drawn import SENTENCES, drawn, paragraph, picture, reading, text
+from drawn import SENTENCES, box, drawn, paragraph, picture, reading, rendered, rule, text
 from sail_pdf.reading import scanning
 from sail_pdf.reading.rows import LAYER_UNCHECKED, REVISION
+from sail_pdf.recognition import finding
 from support import PROSE, picture_of
 
 ABOVE, BELOW = "Zoë’s reply, § 4: see the notice.", " ".join(SENTENCES)
@@ -62,3 +63,22 @@ def test_a_poor_or_partial_hidden_layer_is_replaced(data):
 def test_a_layer_that_could_not_be_checked_is_left_for_a_refresh(no_ocr):
     row = reading(over_scan(PROSE))
     assert (row.status, row.revision) == ("ok", LAYER_UNCHECKED)
+
+
+def test_of_a_chart_the_detector_sees_only_the_labels_and_all_are_read(monkeypatch):
+    labels = {"Spring": 60, "Summer": 160, "Autumn": 110, "Winter": 30}
+    chart = [rule(60, 20, 60, 220), rule(60, 220, 420, 220), text(170, 258, "Passengers by season")]
+    for number, (label, height) in enumerate(labels.items()):
+        x = 80 + 85 * number
+        chart += [
+            box(x, 220 - height, 50, height, 0.5),
+            text(x + 8, 234, label),
+            text(x + 16, 212 - height, str(height)),
+        ]
+    image = rendered(drawn(chart, MediaBox=[0, 572, 450, 842]))
+    seen, detect = [], finding.text_probability
+    monkeypatch.setattr(finding, "text_probability", lambda model, grey: seen.append(grey.size) or detect(model, grey))
+    row = reading(drawn([picture(50, 50, 450, 270), *paragraph(50, 360, BELOW)], image=image), "auto")
+    read = [word.text for word in row.words if word.score is not None]
+    assert sorted(read) == sorted([*labels, *map(str, labels.values()), "Passengers", "by", "season"])
+    assert 0 < sum(seen) < 450 * 270 / 2

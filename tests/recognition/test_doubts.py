@@ -12,7 +12,10 @@ from recognition.typeset import system_font
 from drawn import drawn, picture, reading
 from sail_pdf import Error
 from sail_pdf.reading.ocr_choice import TUNED, with_languages
+from sail_pdf.recognition.finding import Strip
 from sail_pdf.recognition.program import check_installed
+from sail_pdf.recognition.strays import with_figures_mended
+from sail_pdf.recognition.words import ReadWord
 
 needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
 
@@ -63,3 +66,28 @@ def test_a_blurred_table_keeps_its_signs_and_points_or_marks_their_loss(seed):
     assert not {"wrong sign", "wrong point"} & set(kinds)
     assert kinds.count("right, marked as doubtful") >= 3
     assert kinds.count("right") >= 12
+
+
+def mended(*rows):
+    """The texts of a table's cells once they are checked against their columns, with a ? after each doubtful one."""
+    lines = [
+        [ReadWord(text, 1.0, Strip(100 * column, 30 * number, 0, 10 * len(text), 14), 0.1)]
+        for number, row in enumerate(rows)
+        for column, text in enumerate(row.split())
+    ]
+    return " ".join(word.text + ("?" if word.score < 0.8 else "") for (word,) in with_figures_mended(lines, 0))
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["12.5", "419", "7.0", "33.1"], "12.5 419? 7.0 33.1"),
+        (["2024", "12.5", "7.0", "33.1"], "2024 12.5 7.0 33.1"),
+        (["5%", "1796", "12%", "8%"], "5% 17%? 12% 8%"),
+        (["20%", "12.96", "3.50", "1796"], "20% 12.96 3.50 1796"),
+        (["$ 12", "S 619"], "$ 12 $ 619"),
+        (["S $12", "M $14"], "S $12 M $14"),
+    ],
+)
+def test_a_column_shows_what_its_figures_should_be(rows, expected):
+    assert mended(*rows) == expected

@@ -24,7 +24,7 @@ def pdfium_lock() -> threading.RLock:
 
 @cache
 def plain(name: str) -> Any:
-    """One of PDFium's functions, with numbers for its pointers."""
+    """Return one of PDFium's functions, with numbers for its pointers."""
 
     def as_number(kind: Any) -> Any:
         return ctypes.c_void_p if hasattr(kind, "contents") else kind
@@ -38,12 +38,12 @@ def address(pointer: Any) -> int:
 
 
 def results(name: str, *arguments: int | Iterable[int]) -> list[Any]:
-    """A call for each of the values in the arguments. One that is a number goes to every call."""
+    """Call a function for each of the values in the arguments. An argument that is a number goes to every call."""
     return list(map(plain(name), *(repeat(given) if isinstance(given, int) else given for given in arguments)))
 
 
 def outputs(name: str, kind: type, width: int, *arguments: int | Sequence[int]) -> np.ndarray:
-    """Like `results`, for a function that writes a row of numbers through one pointer, or through one for each."""
+    """Call a function as `results` does, and return the row of numbers that it writes through its pointers."""
     count = max(len(given) for given in arguments if not isinstance(given, int))
     rows: np.ndarray = np.zeros((count, width), kind)
     first, step = rows.ctypes.data, width * rows.itemsize
@@ -53,7 +53,7 @@ def outputs(name: str, kind: type, width: int, *arguments: int | Sequence[int]) 
 
 
 def string(name: str, *arguments: Any) -> str:
-    """What a function writes in UTF-16 into a buffer, whose size it first tells."""
+    """Return what a function writes in UTF-16 into a buffer, whose size it first tells."""
     function = plain(name)
     buffer = ctypes.create_string_buffer(function(*arguments, None, 0))
     function(*arguments, buffer, len(buffer))
@@ -72,7 +72,7 @@ def annotations_of(page: int) -> Iterator[list[tuple[int, int]]]:
 
 
 def matrices(rows: np.ndarray) -> np.ndarray:
-    """PDF's six numbers as matrices by which a row of x, y and 1 is multiplied."""
+    """Return PDF's six numbers as matrices by which a row of x, y and 1 is multiplied."""
     return np.concatenate([rows.reshape(-1, 3, 2), np.broadcast_to([[0], [0], [1]], (len(rows), 3, 1))], axis=2)
 
 
@@ -81,7 +81,7 @@ def moved(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def moved_boxes(boxes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """The upright boxes around boxes that a matrix has moved. A box is the least x and y, then the greatest."""
+    """Return the upright boxes around boxes that a matrix has moved. A box is the least x and y, then the greatest."""
     centres = moved((boxes[:, :2] + boxes[:, 2:]) / 2, matrix)
     halves = np.abs(boxes[:, 2:] - boxes[:, :2]) / 2 @ np.abs(matrix[:2, :2])
     return np.concatenate([centres - halves, centres + halves], axis=1)

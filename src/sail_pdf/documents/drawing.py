@@ -72,7 +72,7 @@ class Drawing(NamedTuple):
 
 
 def within(boxes: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """The part of each box inside the bounds. If there is none, its sides have crossed."""
+    """Return the part of each box inside the bounds. If there is none, its sides have crossed."""
     return np.concatenate([np.maximum(boxes, bounds)[..., :2], np.minimum(boxes, bounds)[..., 2:]], axis=-1)
 
 
@@ -175,7 +175,7 @@ def count_in(form: int) -> int:
 
 
 def clip_box(clip: int, path: int, frame: Frame) -> tuple[np.ndarray, bool]:
-    """The box around one path of a clip, and whether the path is anything other than that box."""
+    """Return the box around one path of a clip, and whether the path is anything other than that box."""
     count = plain("FPDFClipPath_CountPathSegments")(clip, path)
     if not 0 < count <= MOST_CLIP_POINTS:
         return frame.clip, True

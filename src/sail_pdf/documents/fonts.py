@@ -42,7 +42,9 @@ class Definition:
         import pikepdf
 
         encoding, names, code = self.font.get("/Encoding"), {}, 0
-        for item in encoding.get("/Differences", ()) if isinstance(encoding, pikepdf.Dictionary) else ():
+        if not isinstance(encoding, pikepdf.Dictionary):
+            return {}
+        for item in encoding.get("/Differences", ()):
             if isinstance(item, pikepdf.Name):
                 names[code], code = item.unparse().decode("latin-1")[1:], code + 1
             else:
@@ -81,7 +83,7 @@ class Definition:
 
     @cached_property
     def built_in_names(self) -> dict[int, str]:
-        """By code, from a simple font's own program. TeX's fonts name their signs nowhere else."""
+        """The glyphs' names by code, from a simple font's program. TeX's fonts name their signs nowhere else."""
         descriptor = self.font.get("/FontDescriptor", {})
         program = descriptor.get("/FontFile")
         if program is not None:
@@ -124,8 +126,10 @@ def mappings(cmap: bytes) -> Iterator[tuple[int, bytes]]:
         for low, high, first, listed in re.findall(HEX * 2 + rb"(?:" + HEX + rb"|\[([^\]]*)\])", block):
             codes = range(int(low or b"0", 16), int(high or b"0", 16) + 1)[:LONGEST_RANGE]
             start = as_bytes(first)
-            counted = (start[:-1] + bytes([last]) for last in range(start[-1], 256)) if start else ()
-            yield from zip(codes, map(as_bytes, re.findall(HEX, listed)) if listed else counted, strict=False)
+            if listed:
+                yield from zip(codes, map(as_bytes, re.findall(HEX, listed)), strict=False)
+            elif start:
+                yield from zip(codes, (start[:-1] + bytes([last]) for last in range(start[-1], 256)), strict=False)
 
 
 @dataclass
@@ -167,7 +171,7 @@ class Font:
         return self.widths[character]
 
     def codings(self, text: str, is_code: bool) -> list[Coding]:
-        """What a glyph may be that PDFium gives as this text. For one without a map, it gives the code itself."""
+        """Return what a glyph may be that PDFium gives as this text. Without a map, it gives the code itself."""
         with ignoring_damage():
             return [
                 definition.coding(code, is_code)

@@ -9,12 +9,12 @@ OLD_THUMBNAIL, MASK_PHOTOMETRIC = 2, 4
 BIG_TIFF = 43  # the version whose header is twice as long
 
 
-class Frame(NamedTuple):
+class TiffFrame(NamedTuple):
     number: int  # from 0, among all the file's frames
     is_cut_off: bool = False
 
 
-def pages_among_frames(file: IO[bytes], most: int) -> list[Frame]:
+def pages_among_frames(file: IO[bytes], most: int) -> list[TiffFrame]:
     """Return the frames that are neither thumbnails nor masks, but no more than `most`.
 
     Pillow's own count fails at a mask, and takes a directory that is cut off for a copy of the one before.
@@ -26,7 +26,7 @@ def pages_among_frames(file: IO[bytes], most: int) -> list[Frame]:
     if BIG_TIFF in header[2:4]:
         header += file.read(8)
     directory = ImageFileDirectory_v2(header)
-    pages: list[Frame] = []
+    pages: list[TiffFrame] = []
     seen: set[int] = set()
     while directory.next and directory.next not in seen and len(pages) < most:
         index, offset = len(seen), directory.next
@@ -36,12 +36,12 @@ def pages_among_frames(file: IO[bytes], most: int) -> list[Frame]:
             directory.load(file)
         # If the file ends within a directory, Pillow leaves `next` as it was.
         if directory.next == offset and not file.read(1):
-            return [*pages, Frame(index, is_cut_off=True)]
+            return [*pages, TiffFrame(index, is_cut_off=True)]
         is_extra = (
             directory.get(SUBFILE_TYPE, 0) & (IS_THUMBNAIL | IS_MASK)
             or directory.get(OLD_SUBFILE_TYPE) == OLD_THUMBNAIL
             or directory.get(PHOTOMETRIC) == MASK_PHOTOMETRIC
         )
         if not is_extra:
-            pages.append(Frame(index))
-    return pages or [Frame(0)]
+            pages.append(TiffFrame(index))
+    return pages or [TiffFrame(0)]

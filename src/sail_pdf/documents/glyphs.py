@@ -101,7 +101,7 @@ def read_entries(layer: int, drawing: Drawing, to_view: np.ndarray) -> Entries:
 
 
 def styled(layer: int, entries: Entries, drawing: Drawing, to_view: np.ndarray, lettering: Lettering) -> np.ndarray:
-    """Glyphs with what they have from the object that draws them. `advance` is the length of an em."""
+    """Make glyphs with what they have from the object that draws them. `advance` is the length of an em."""
     owners, firsts, owner_of = np.unique(entries.owner, return_index=True, return_inverse=True)
     handles = drawing.objects["handle"][owners].tolist()
     font_sizes = outputs("FPDFTextObj_GetFontSize", np.float32, 1, handles)
@@ -120,7 +120,7 @@ def styled(layer: int, entries: Entries, drawing: Drawing, to_view: np.ndarray, 
 
 
 def extents(boxes: np.ndarray, origins: np.ndarray, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From where to where boxes reach in a direction, from their origins."""
+    """Return from where to where some boxes reach in a direction, measured from their origins."""
     middle = (((boxes[:, :2] + boxes[:, 2:]) / 2 - origins) * direction).sum(axis=1)
     half = ((boxes[:, 2:] - boxes[:, :2]) / 2 * np.abs(direction)).sum(axis=1)
     return middle - half, middle + half
@@ -131,7 +131,7 @@ def directions(angles: np.ndarray) -> np.ndarray:
 
 
 def measure(layer: int, index: list[int], samples: np.ndarray, to_view: np.ndarray, widths: list[float]) -> np.ndarray:
-    """Set the start and the advance of some glyphs. Gives the most that each advance can be, where that is in doubt."""
+    """Set the start and the advance of some glyphs. Return the most that a doubtful advance can be."""
     origins = moved(outputs("FPDFText_GetCharOrigin", np.float64, 2, layer, index), to_view)
     loose = outputs("FPDFText_GetLooseCharBox", np.float32, 4, layer, index)[:, [0, 3, 2, 1]]
     ahead, em = directions(samples["angle"]), samples["advance"]
@@ -197,7 +197,7 @@ def without_spaces(glyphs: np.ndarray, texts: list[str]) -> np.ndarray:
 
 
 def read_glyphs(page: int, drawing: Drawing, to_view: np.ndarray, lettering: Lettering) -> np.ndarray:
-    """The glyphs of the objects that are active. Only one glyph of each shape is looked at closely."""
+    """Return the glyphs of the objects that are active. Only one glyph of each shape is looked at closely."""
     layer = plain("FPDFText_LoadPage")(page)
     try:
         entries = read_entries(layer, drawing, to_view)

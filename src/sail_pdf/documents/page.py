@@ -63,13 +63,13 @@ class OpenPage:
             return self.layer.get_text_bounded(*box)
 
     def find(self, word: str) -> Rectangle | None:
-        """What a viewer marks first in a search."""
+        """Return what a viewer marks first in a search."""
         with pdfium_lock(), closing(self.layer.search(word)) as search:
             hit = search.get_next()
             return self.layer.get_rect(0) if hit and self.layer.count_rects(*hit) else None
 
     def view_to_page(self) -> tuple[float, ...]:
-        """The matrix from the table's coordinates, which start at the top left of what is shown, to the PDF's own."""
+        """Return the matrix from the table's coordinates, which start at the top left, to the PDF's."""
         with pdfium_lock():
             left, bottom, right, top = self.page.get_bbox()
             step = 1 / self.unit
@@ -134,7 +134,7 @@ class OpenPage:
         return self.structure.bookmarks.get(self.number, [])
 
     def about(self) -> dict[str, Any]:
-        """The columns `document` and `annotations`."""
+        """Return the columns `document` and `annotations`."""
         bookmarks = [Annotation("bookmark", tidy(mark.title), f"#page={self.number}") for mark in self.bookmarks()]
         with pdfium_lock():
             document = address(self.page.pdf.raw)
@@ -153,7 +153,7 @@ class OpenPage:
             return tagged_headings(self.handle, self.drawing) if is_tagged else np.zeros((0, 4))
 
     def stand_in_for(self) -> str | None:
-        """Why the page is not the document, if it only asks for another viewer."""
+        """Return why the page is not the document, if it only asks for another viewer."""
         if self.number > 1:
             return None
         with pdfium_lock():
@@ -170,13 +170,13 @@ class OpenPage:
         return min(scale, MAX_SIDE / max(self.width, self.height)) * (1 - 1e-9)  # sides are rounded up
 
     def render(self, pixels: float, forms: bool = True) -> np.ndarray:
-        """The page as RGB, in about so many pixels."""
+        """Render the page as RGB, in about so many pixels."""
         options = {"rev_byteorder": True, "may_draw_forms": forms, "draw_annots": forms}
         with pdfium_lock(), closing(self.page.render(self.scale(pixels) * self.unit, **options)) as bitmap:
             return bitmap.to_numpy()[..., :3].copy()
 
     def render_part(self, box: np.ndarray, scale: float, forms: bool = True) -> np.ndarray:
-        """A box of the page as RGB, at so many pixels to a point. Its corner lies on a whole pixel, rounded down."""
+        """Render a box as RGB, at so many pixels to a point. Its corner is rounded down to a whole pixel."""
         left, top, right, bottom = (int(side) for side in (*np.floor(box[:2] * scale), *np.ceil(box[2:] * scale)))
         place = -left, -top, round(self.width * scale), round(self.height * scale), 0
         flags = pdfium_c.FPDF_REVERSE_BYTE_ORDER | (pdfium_c.FPDF_ANNOT if forms else 0)
@@ -189,7 +189,7 @@ class OpenPage:
             return bitmap.to_numpy().copy()
 
     def room_for_letters(self) -> float:
-        """How many letters the page's images and outlines could show. Far quicker than looking."""
+        """Estimate how many letters the page's images and outlines could show, without rendering them."""
         letters = 0.0
         with pdfium_lock():
             for item in self.page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE, pdfium_c.FPDF_PAGEOBJ_PATH]):

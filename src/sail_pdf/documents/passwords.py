@@ -8,7 +8,7 @@ from sail_pdf.core.errors import Locked
 
 
 def encodings_of(password: str) -> list[bytes]:
-    """New locks take UTF-8. Old ones should take PDFDocEncoding, but some producers give them their system's own."""
+    """Encode a password as new locks take it, as old ones should, and as some producers' systems do."""
     if password.isascii():
         return [password.encode()]
     import pikepdf.codec  # noqa: F401  (registers the encoding; slow to import)

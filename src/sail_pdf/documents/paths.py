@@ -48,7 +48,7 @@ def sides_of(boxes: np.ndarray) -> np.ndarray:
 
 
 def visible_edges(areas: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """The sides of filled boxes, in the order of drawing, at which the colour changes. A thin one gives one line."""
+    """Return the sides of filled boxes at which the colour changes. A thin box gives one line."""
     is_thin = (areas[:, 2:] - areas[:, :2]).min(axis=1) < THICKEST_RULE
     lines = np.concatenate([middle_lines(areas[is_thin]), sides_of(areas[~is_thin])])
     middles, is_level = (lines[:, :2] + lines[:, 2:]) / 2, lines[:, 1] == lines[:, 3]
@@ -67,7 +67,7 @@ def visible_edges(areas: np.ndarray, colours: np.ndarray) -> np.ndarray:
 
 
 def clipped(boxes: np.ndarray, clips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The boxes within their clips, and for each whether anything is left."""
+    """Return the boxes within their clips, and for each whether anything is left."""
     boxes = within(boxes, clips)
     return boxes, (boxes[:, 2] >= boxes[:, 0]) & (boxes[:, 3] >= boxes[:, 1])
 

@@ -27,7 +27,7 @@ logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it advises another bui
 
 
 def load(data: bytes | Source, key: bytes) -> pdfium.PdfDocument:
-    """PDFium is given a password as UTF-8, and tries it in Latin-1 too. That lets any bytes through."""
+    """Open a PDF with any bytes as its key. PDFium is given UTF-8, but also tries that text in Latin-1."""
     try:
         password = key.decode()
     except UnicodeDecodeError:
@@ -50,7 +50,7 @@ class Pdf:
 
     @contextmanager
     def checked(self) -> Iterator[None]:
-        """A fault of the storage outweighs whatever PDFium has made of it, be that a result or an error."""
+        """Raise a fault of the storage instead of whatever PDFium has made of it, be that a result or an error."""
         source = self.content if isinstance(self.content, Source) else None
         try:
             if source:
@@ -109,7 +109,7 @@ class Pdf:
         return Error("the file is damaged, or has no pages")
 
     def page_count(self) -> int:
-        """Pages that the file claims beyond its last count as one, whose row will say so."""
+        """Count the pages. Those that the file claims beyond its last count as one, whose row will say so."""
         document = self.open()
         with self.checked(), pdfium_lock():
             claimed = len(document)
@@ -124,7 +124,7 @@ class Pdf:
 
     @contextmanager
     def page(self, number: int) -> Iterator[OpenPage]:
-        """What is read from the page counts only if this block ends without an exception."""
+        """Open a page. What is read from it counts only if the block ends without an exception."""
         document = self.open()
         self.pages_until_reopening -= 1
         with self.checked():

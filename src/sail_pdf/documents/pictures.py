@@ -13,7 +13,7 @@ from sail_pdf.core.errors import Error
 from sail_pdf.core.isolation.child import allow
 
 from .damage import ignoring_damage
-from .frames import PHOTOMETRIC, Frame, pages_among_frames
+from .frames import PHOTOMETRIC, TiffFrame, pages_among_frames
 from .page import OpenPage
 from .pdf import Pdf
 from .source import Source
@@ -124,7 +124,7 @@ class Pictures(Pdf):
     """The pages of one picture file."""
 
     image: Any = None
-    frames: list[Frame]
+    frames: list[TiffFrame]
 
     def page_count(self) -> int:
         from PIL import Image
@@ -133,7 +133,9 @@ class Pictures(Pdf):
             if self.image is None:
                 self.file.seek(0)
                 image = Image.open(self.file, formats=FORMATS)
-                self.frames = pages_among_frames(self.file, MOST_PAGES + 1) if image.format == "TIFF" else [Frame(0)]
+                self.frames = (
+                    pages_among_frames(self.file, MOST_PAGES + 1) if image.format == "TIFF" else [TiffFrame(0)]
+                )
                 if len(self.frames) > MOST_PAGES:
                     raise Error(f"the picture has over {MOST_PAGES:,} pages: split it")
                 self.image = image
@@ -168,7 +170,7 @@ class Pictures(Pdf):
         stream.BitsPerComponent = 1 if image.mode == "1" else 8
         return stream
 
-    def add_page(self, pdf: Any, frame: Frame) -> None:
+    def add_page(self, pdf: Any, frame: TiffFrame) -> None:
         if frame.is_cut_off:
             raise Error("the file is cut off: this page and any after it are missing")
         image = self.image

@@ -65,7 +65,7 @@ def text_of_name(name: str) -> str:
 
 
 def by_name(shape: Shape, font: Font) -> str:
-    """What the glyph's name says, if all the glyphs that it may be agree."""
+    """Return what the glyph's name says, if all the glyphs that it may be agree."""
     codings = font.codings(shape.text, shape.is_unmapped)
     fitting = [coding for coding in codings if coding.width is None or abs(coding.width - shape.advance) < 0.02]
     texts = {text_of_name(coding.name) for coding in (fitting if len(codings) > 1 else codings)}
@@ -98,7 +98,7 @@ def is_mathematical(text: str) -> bool:
 
 
 def true_text(shape: Shape, font: Font) -> str:
-    """The glyph's characters in logical order: nothing if it shows none, and UNKNOWN if only looking can tell."""
+    """Return a glyph's characters in logical order: none if it shows none, and UNKNOWN if only OCR can tell."""
     text = shape.text.translate(PIECES)
     if len(text) > 1:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -108,11 +108,13 @@ def true_text(shape: Shape, font: Font) -> str:
     if symbol := by_symbol_font(shape, font) or as_ligature(shape, font):
         return symbol
     is_lost = shape.is_unmapped or bool(NO_CHARACTER.search(text))
-    if is_lost and (named := by_name(shape, font)):
+    may_be_renamed = text < "\u0100" and not is_lost and font.renames_glyphs
+    named = by_name(shape, font) if is_lost or may_be_renamed else ""
+    if is_lost and named:
         text, is_lost = named, False
     elif shape.is_bar and (is_lost or text.isspace() or (text < "\u0100" and text not in "-_~¯¬=")):
         return "−" if shape.width > 0.4 else "-"
-    elif not is_lost and text < "\u0100" and font.renames_glyphs and is_mathematical(named := by_name(shape, font)):
+    elif is_mathematical(named):
         return named
     if is_lost:  # a simple font's code is mostly ASCII. If it is not, the page's text is noise, and goes to OCR
         is_ascii = shape.is_unmapped and " " <= text <= "~" and not font.is_composite

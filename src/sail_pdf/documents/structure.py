@@ -45,7 +45,7 @@ class Structure:
         return self.may_hold(key.encode()) and key in self.open().Root
 
     def user_unit(self, number: int) -> float:
-        """The points in one unit of a page's coordinates."""
+        """Return the points in one unit of a page's coordinates."""
         page = self.page(number) if self.may_hold(b"/UserUnit") else None
         if page is None:
             return 1.0

@@ -6,7 +6,7 @@ import pypdfium2 as pdfium
 
 
 def shown_text(page: pdfium.PdfPage, layer: pdfium.PdfTextPage) -> str:
-    """A page's text layer, without what is cropped off: the two halves of a split spread share one layer."""
+    """Return a page's text layer without what is cropped off. The two halves of a split spread share one."""
     text = layer.get_text_range(errors="ignore")  # drops half a surrogate pair, which Arrow cannot store
     if page.get_cropbox(fallback_ok=False) in (None, page.get_mediabox()):
         return text

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -51,13 +52,14 @@ def contents_of(element: int, depth: int = 0) -> Iterator[int]:
 
 
 def tagged_headings(page: int, drawing: Drawing) -> np.ndarray:
-    """The boxes of the text that is tagged as a heading."""
+    """Return the boxes of the text that is tagged as a heading."""
     marks: set[int] = set()
     if tree := plain("FPDF_StructTree_GetForPage")(page):
         tops = range(plain("FPDF_StructTree_CountChildren")(tree))
         waiting = list(filter(None, results("FPDF_StructTree_GetChildAtIndex", tree, tops)))
-        for _, element in zip(range(MOST_TAGS), waiting, strict=False):
-            if (tag := string("FPDF_StructElement_GetType", element)) in CONTAINERS:
+        for element in islice(waiting, MOST_TAGS):  # the list grows meanwhile
+            tag = string("FPDF_StructElement_GetType", element)
+            if tag in CONTAINERS:
                 waiting += children_of(element)
             elif HEADING_TAG.fullmatch(tag):
                 marks.update(contents_of(element))

@@ -32,7 +32,7 @@ class Typed(NamedTuple):
 
 
 def paints(drawing: Drawing) -> np.ndarray:
-    """The objects that can hide text, or be its ground."""
+    """Return the objects that can hide text, or be its ground."""
     objects = drawing.objects
     is_wide = (objects["box"][:, 2:] - objects["box"][:, :2]).min(axis=1) > THINNEST_COVER
     is_path = is_wide & (objects["kind"] == PATH)
@@ -44,7 +44,7 @@ def paints(drawing: Drawing) -> np.ndarray:
 
 
 def meeting(texts: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs in which the other box could hold a letter of the text."""
+    """Return the pairs in which the other box could hold a letter of the text."""
     text, other = overlapping(texts, others)
     thickness = (texts[text, 2:] - texts[text, :2]).min(axis=1)
     meets = shared_sides(texts[text], others[other]).min(axis=1) > 0.4 * thickness

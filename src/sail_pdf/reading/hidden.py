@@ -20,7 +20,7 @@ MOST_WRONG, FEWEST_WRONG = 0.03, 3  # of the letters checked
 
 
 def lying_on(glance: Glance, lines: list[list[PlacedWord]]) -> list[list[PlacedWord]]:
-    """The lines that have ink of this picture beneath them. Hidden text on bare paper is not what the page shows."""
+    """Return the hidden lines that have ink of this picture beneath them, and not bare paper."""
     from .marks import has_ink  # OpenCV is slow to import
 
     is_inked = iter(has_ink(glance.grey, glance.in_pixels(corners_of(flat(lines))).tolist()))

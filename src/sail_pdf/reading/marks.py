@@ -19,7 +19,7 @@ def in_grey(picture: np.ndarray) -> np.ndarray:
 
 
 def ground_of(grey: np.ndarray) -> np.ndarray:
-    """The paper, of any shade, even black."""
+    """Return the paper, of any shade, even black."""
     return cv2.resize(cv2.medianBlur(grey[::4, ::4].copy(), 11), grey.shape[::-1])
 
 
@@ -51,7 +51,7 @@ def looks_printed(grey: np.ndarray) -> bool:
 
 
 def letters_in_rows(grey: np.ndarray, marks: np.ndarray) -> float:
-    """The letters in rows of marks of about one height that differ, as windows and dashes do not."""
+    """Count the letters in rows of marks that are of one height but differ, as windows and dashes do not."""
     is_letter_sized = (marks[:, 3] >= 5) & (marks[:, 3] < 200) & (marks[:, 2] < 10 * marks[:, 3])
     x, y, width, height, area = marks[is_letter_sized].T
     boxes = np.stack([x, y, x + width, y + height], axis=1)
@@ -71,7 +71,7 @@ def letters_in_rows(grey: np.ndarray, marks: np.ndarray) -> float:
 
 
 def count_letters_in_lines(grey: np.ndarray, ignored: Boxes = ()) -> float:
-    """About how many letters stand in lines, across or down, dark or light, outside some boxes."""
+    """Estimate how many letters stand in lines, across or down, dark or light, outside some boxes."""
     ground, ignored, letters = ground_of(grey), list(ignored), 0.0
     for contrast in (cv2.subtract(ground, grey), cv2.subtract(grey, ground)):
         # Half the strongest contrast nearby keeps blurred letters apart.
@@ -87,7 +87,7 @@ def count_letters_in_lines(grey: np.ndarray, ignored: Boxes = ()) -> float:
 
 
 def count_letters(grey: np.ndarray, ignored: Boxes = (), faint: bool = False) -> int:
-    """About how many letters a scan shows outside some boxes: marks that are no specks, no rules, and not alone."""
+    """Estimate how many letters a scan shows outside some boxes. Specks, rules and lone marks do not count."""
     contrast = cv2.absdiff(grey, ground_of(grey))
     # Faint ink must stand above the grain.
     least = np.clip(6 * np.median(contrast[::4, ::4]), 10, INK_CONTRAST) if faint else INK_CONTRAST

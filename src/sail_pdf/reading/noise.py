@@ -8,13 +8,13 @@ from sail_pdf.layout.scripts import OTHER_SCRIPTS
 
 
 def is_jumble_of_scripts(signs: str) -> bool:
-    """Glyph numbers that are taken for characters change their script every few letters."""
+    """Whether the script changes every few letters, as when glyph numbers are taken for characters."""
     scripts = [unicodedata.name(sign, "")[:4] for sign in re.findall(f"[{OTHER_SCRIPTS}]", signs)]
     return len(list(itertools.groupby(scripts))) > max(4, len(signs) / 4)
 
 
 def is_rare_han(signs: str) -> bool:
-    """Pairs of bytes that are taken for characters land all over the Han block. Real text keeps to the common ones."""
+    """Whether many Han characters are rare ones, as when pairs of bytes are taken for characters."""
     han = re.findall("[\u3400-\u9fff]", signs)
     last_common = {"gb2312": b"\xd7\xf9", "big5": b"\xc6\x7e", "shift_jis": b"\x98\x72"}  # each standard's level 1
     rare = sum(not any(b"" < sign.encode(code, "ignore") <= last for code, last in last_common.items()) for sign in han)

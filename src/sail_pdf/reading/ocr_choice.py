@@ -44,7 +44,7 @@ OUR_LANGUAGES = {  # in Latin letters, Chinese and Japanese
 
 
 def choose_reader(choice: str | ReadPage | None) -> tuple[Reader, Modules]:
-    """The reader, and the user's modules that must travel with it."""
+    """Return the reader, and the user's modules that must travel with it."""
     if choice is None or (isinstance(choice, str) and choice in OUR_READERS):
         return OUR_READERS[choice or "tuned"], {}
     function = choice if callable(choice) else import_function(str(choice))
@@ -74,11 +74,14 @@ def with_languages(reader: Reader, choice: str | None) -> Reader:
 
 
 def import_root(function: object) -> Path:
-    """The folder from which a function's module, and so its neighbours, can be imported."""
+    """Return the folder from which a function's module, and so its neighbours, can be imported."""
     module = inspect.getmodule(function)
     if not module or not getattr(module, "__file__", None):  # a notebook
         return Path.cwd()
-    return Path(module.__file__ or "").absolute().parents[module.__name__.count(".") + hasattr(module, "__path__")]
+    depth = module.__name__.count(".")
+    if hasattr(module, "__path__"):  # a package's file lies one folder deeper
+        depth += 1
+    return Path(module.__file__ or "").absolute().parents[depth]
 
 
 def import_function(choice: str) -> ReadPage:
@@ -89,7 +92,8 @@ def import_function(choice: str) -> ReadPage:
         module = import_file(Path(place).expanduser().resolve()) if place.endswith(".py") else import_module(place)
     except Exception as error:
         raise Error(f"cannot load the reader {place}: {type(error).__name__}: {error}") from error
-    if not callable(function := getattr(module, name, None)):
+    function = getattr(module, name, None)
+    if not callable(function):
         raise Error(f"cannot load the reader: {place} has no function {name}")
     return function
 
@@ -110,7 +114,7 @@ def import_module(name: str) -> ModuleType:
 
 
 def import_file(file: Path) -> ModuleType:
-    """Anew each time, and under a name that hides no other module, even if the file is called tesseract.py."""
+    """Import a file anew, under a name that hides no other module even if it is called tesseract.py."""
     name = re.sub(r"\W", "_", file.name)
     spec: Any = importlib.util.spec_from_file_location(name, file)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -126,14 +130,15 @@ def check_worker(reader: Reader) -> None:
         load_reader(reader)
     if reader.languages:
         check_installed(reader.languages)
-    for module in ("onnx", "onnxruntime", "rapidocr") if reader.module else ():
-        if not importlib.util.find_spec(module):
-            raise ModuleNotFoundError(f"No module named {module!r}")
+    if reader.module:
+        for module in ("onnx", "onnxruntime", "rapidocr"):
+            if not importlib.util.find_spec(module):
+                raise ModuleNotFoundError(f"No module named {module!r}")
 
 
 @cache
 def load_reader(reader: Reader) -> ReadPage:
-    """In a child process."""
+    """Return a reader's function. This runs in a child process."""
     with clock(STARTING):
         if reader.module:
             return importlib.import_module(reader.module).read_page

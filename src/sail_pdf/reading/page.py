@@ -35,7 +35,7 @@ OTHER_SCRIPT = "the page has writing that cannot be read: if it is in another sc
 
 
 def read_listed_page(listed: Row, *, ocr: str, reader: Reader, passwords: Sequence[str], layout: bool = True) -> Row:
-    """A child process's task: the columns of one `page` of an inspected file."""
+    """Return the columns of one `page` of an inspected file. This is a child process's task."""
     if ocr != "never":
         check_worker(reader)
     try:
@@ -63,7 +63,7 @@ def read_page(page: OpenPage, ocr: str, reader: Reader, checks_layer: bool = Tru
 
 
 def read_stored(page: OpenPage, ocr: str, reader: Reader) -> Page:
-    """The text as it is stored, if that is sound and no mere stamp on a scan."""
+    """Return the text as it is stored, if that is sound and no mere stamp on a scan."""
     layer = "" if ocr == "always" or page.stand_in_for() else page.text_layer()
     text = clean_text(layer)
     if not text or is_noise(layer):
@@ -87,8 +87,9 @@ def read_stored(page: OpenPage, ocr: str, reader: Reader) -> Page:
 
 
 def confidence_of(blocks: list[Region], highest: float) -> float | None:
-    scores = [score for block in blocks for line in block.lines if (score := score_of(line.words)) is not None]
-    return fmean(min(score, highest) for score in scores) if scores else None
+    line_scores = (score_of(line.words) for block in blocks for line in block.lines)
+    scores = [min(score, highest) for score in line_scores if score is not None]
+    return fmean(scores) if scores else None
 
 
 def room_in(lines: list[list[PlacedWord]]) -> float:

@@ -35,7 +35,7 @@ class Glance(NamedTuple):
         return (boxes * self.scale - np.tile(np.floor(self.box[:2] * self.scale), 2)).round().astype(int)
 
     def graphics(self, lines: list[list[PlacedWord]]) -> Graphics:
-        """What a scan shows besides these words."""
+        """Return what a scan shows besides these words."""
         from sail_pdf.recognition.graphics import find_graphics  # OpenCV is slow to import
 
         em = float(np.median([word.height for word in flat(lines)])) * self.scale
@@ -44,7 +44,7 @@ class Glance(NamedTuple):
 
 
 def outlines(page: OpenPage) -> np.ndarray:
-    """The box around the paths that may be letters, if there are enough of them."""
+    """Return the box around the paths that may be letters, if there are enough of them."""
     objects = page.drawing.objects
     is_small = (objects["box"][:, 2:] - objects["box"][:, :2]).min(axis=1) < LARGEST_OUTLINE
     paths = np.flatnonzero((objects["kind"] == PATH) & (objects["points"] > 2 * RECTANGLE_POINTS) & is_small)
@@ -85,7 +85,7 @@ def glance_at(page: OpenPage, box: np.ndarray) -> Glance:
 
 
 def letters_shown(page: OpenPage, glance: Glance, known: np.ndarray, typed_letters: int, least: float = 0) -> float:
-    """About how many letters a picture shows outside the boxes of the known words. Too few to read count as none.
+    """Estimate how many letters a picture shows outside the known words. Too few to read count as none.
 
     Beneath a mere stamp lies a scan, which is read if there is any doubt, and counts as full. Any other picture must
     show letters that stand in lines.

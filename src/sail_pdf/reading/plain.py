@@ -20,7 +20,7 @@ def load_rapidocr() -> Any:
 
 
 def read_page(render: Callable[[float], np.ndarray]) -> tuple[list[dict[str, Any]], int]:
-    """Lines from top to bottom, on a page that is taken to be upright."""
+    """Read the lines from top to bottom, on a page that is taken to be upright."""
     picture = render(PIXELS)
     rapidocr = once_per_process("rapidocr", load_rapidocr)
     found = rapidocr(picture[..., ::-1].copy(), return_word_box=True, text_score=0)

@@ -19,7 +19,7 @@ def glance_at_page(listed: Row, *, passwords: Sequence[str]) -> Row:
 
 
 def timed(listed: Row, *, read: Callable[[Row], Row], reader: Reader | None) -> Row:
-    """A run loads its reader only once, so that is timed apart."""
+    """Read a page, and time that apart from loading the reader, which a run does only once."""
     start = time.perf_counter()
     if reader and listed["kind"] != "typed":
         load_reader(reader)

@@ -134,7 +134,7 @@ def cut_out(page: OpenPage, words: list[PlacedWord]) -> np.ndarray:
 
 
 def read_places(page: OpenPage, places: list[list[PlacedWord]], reader: Reader) -> list[list[PlacedWord]]:
-    """What is read where each of some lines lies. They are stacked into one small picture, which is read once."""
+    """Read the places where some lines lie. They are stacked into one small picture, which is read once."""
     crops = [cut_out(page, words) for words in places]
     step, width = 2 * CROP_HEIGHT, max(crop.shape[1] for crop in crops) + 2 * CROP_HEIGHT
     bands = []

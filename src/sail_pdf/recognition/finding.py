@@ -46,14 +46,14 @@ class Strip(NamedTuple):
     bow: float = 0.0  # how far the ends hang below the centre
 
     def turned(self, quarters: int) -> "Strip":
-        """The same place, read in a direction so many quarter turns further clockwise."""
+        """Return the same place, read in a direction so many quarter turns further clockwise."""
         angle = self.angle + quarters * math.pi / 2
         if quarters % 2:
             return Strip(self.x, self.y, angle, self.height, self.length)
         return self._replace(angle=angle, bow=-self.bow if quarters % 4 else self.bow)
 
     def locate(self, along: Distance, across: Distance) -> tuple[Distance, Distance]:
-        """The picture's x and y for distances from the strip's centre."""
+        """Return the picture's x and y for distances from the strip's centre."""
         across = across + self.bow * (2 * along / self.length) ** 2
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         return self.x + along * cos - across * sin, self.y + along * sin + across * cos
@@ -73,7 +73,7 @@ def text_probability(detector: "InferenceSession", grey: np.ndarray) -> np.ndarr
 
 
 def tiles(size: int) -> list[tuple[slice, slice]]:
-    """Overlapping stretches of a side, each with the part of it that overrides the one before."""
+    """Divide a side into overlapping stretches, each with the part of it that overrides the one before."""
     step = 32 * math.ceil(size / math.ceil(size / TILE) / 32)
     return [
         (slice(max(0, start - TILE_MARGIN), start + step + TILE_MARGIN), slice(min(start, TILE_MARGIN), None))
@@ -82,7 +82,7 @@ def tiles(size: int) -> list[tuple[slice, slice]]:
 
 
 def main_axis(xs: np.ndarray, ys: np.ndarray) -> tuple[float, float]:
-    """The direction in which points spread most, and how many times further they spread in it than across it."""
+    """Return the direction in which points spread most, and how many times further they spread in it than across it."""
     xs, ys = xs - xs.mean(), ys - ys.mean()
     xx, yy, xy = (xs * xs).mean() + 1 / 12, (ys * ys).mean() + 1 / 12, (xs * ys).mean()
     excess = math.hypot(xx - yy, 2 * xy)
@@ -106,7 +106,7 @@ def fit_strip(xs: np.ndarray, ys: np.ndarray, angle: float, scale: float) -> Str
 
 
 def find_cores(probability: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The x and y of the pixels in each line's core."""
+    """Return the x and y of the pixels in each line's core."""
     is_core = (probability > CORE_PROBABILITY).view(np.uint8)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(is_core, connectivity=4)
     cores = []

@@ -9,7 +9,7 @@ from sail_pdf.layout.typeface import ink_per_em
 
 from .finding import Strip
 from .ink import Cutting, blank_runs, count_strokes
-from .line import LETTER_REACH, SURE_SCORE, Reading
+from .line import LETTER_REACH, SURE_SCORE, LineReading
 
 LONG_LINE = 6  # line heights
 # It passes over most such letters, takes Hebrew and Thai for unlikely Latin ones, and knows half of Greek.
@@ -28,7 +28,7 @@ GREEK_WORD = re.compile("[α-ω]{3}")
 LOOKS_CYRILLIC = re.compile("^[a-z][A-Z]|[a-z]{2}[A-Z]|[a-z][α-ω][a-z]")
 
 
-def room_of(reading: Reading) -> float:
+def room_of(reading: LineReading) -> float:
     return reading.cutting.strip.length / reading.cutting.height
 
 
@@ -41,7 +41,7 @@ def is_vietnamese(text: str) -> bool:
     return bool(HORNED.search(text)) and len(VIETNAMESE.findall(text)) >= max(2, 0.004 * len(text))
 
 
-def is_foreign(readings: list[Reading]) -> bool:
+def is_foreign(readings: list[LineReading]) -> bool:
     """Whether much of a page is in a script that the model does not know."""
     lines = [reading for reading in readings if room_of(reading) > LONG_LINE]
     room = sum(map(room_of, readings))
@@ -77,7 +77,7 @@ def usual_width(sign: str) -> float:
     return 0.75 if sign.isupper() or sign in "mw" else 0.53
 
 
-def is_misread(reading: Reading, letters: slice, left: float, right: float) -> bool:
+def is_misread(reading: LineReading, letters: slice, left: float, right: float) -> bool:
     """Whether a word between two columns looks like another script that was taken for Latin, as Москва for Mockba."""
     text, scores = reading.text[letters], reading.scores[letters]
     if GREEK_WORD.search(text) or HORNED.search(text):  # the model lacks most of their accented letters
@@ -96,7 +96,7 @@ def is_misread(reading: Reading, letters: slice, left: float, right: float) -> b
     return bool(is_odd) and looks_written(cutting, left, right)
 
 
-def passed_over(reading: Reading) -> list[Strip]:
+def passed_over(reading: LineReading) -> list[Strip]:
     """Return the places in a line where there is writing, and nothing was read."""
     if not reading.unread:
         return []

@@ -17,7 +17,7 @@ def level_runs(is_edge: np.ndarray, shortest: int) -> np.ndarray:
 
 
 def level_lines(is_edge: np.ndarray, is_word: np.ndarray, shortest: int) -> tuple[np.ndarray, np.ndarray]:
-    """The ends of the lines that run from left to right, a little askew perhaps, and their pixels.
+    """Return the ends of the lines that run from left to right, a little askew perhaps, and their pixels.
 
     The edges of letters line up too. So a line is found clear of words, and then followed where they touch it.
     """

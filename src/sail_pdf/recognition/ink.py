@@ -31,7 +31,7 @@ class Cutting(NamedTuple):
         return self.bottom - self.top
 
     def part(self, left: float, right: float) -> Strip:
-        """The place in the picture of the letters between two columns."""
+        """Return the place in the picture of the letters between two columns."""
         rows, columns = self.grey.shape
         strip, zoom = self.strip, self.strip.length / columns
         along = ((left + right) / 2 - columns / 2) * zoom
@@ -94,12 +94,12 @@ def is_struck(cutting: Cutting, left: float, right: float) -> bool:
 
 
 def count_strokes(ink: np.ndarray) -> int:
-    """How many strokes a walk along the line crosses, at the height where it crosses most."""
+    """Return how many strokes a walk along the line crosses, at the height where it crosses most."""
     return int((ink[:, 1:] & ~ink[:, :-1]).sum(axis=1).max())
 
 
 def blank_runs(cutting: Cutting) -> np.ndarray:
-    """The start and end of each run of columns without ink, from the left margin to the right one."""
+    """Return the start and end of each run of columns without ink, from the left margin to the right one."""
     inked = np.flatnonzero(cutting.ink[cutting.top : cutting.bottom].any(axis=0))
     runs = np.column_stack([np.r_[0, inked + 1], np.r_[inked, cutting.ink.shape[1]]])
     is_run = runs[:, 1] > runs[:, 0]

@@ -41,7 +41,7 @@ QUICK = Manner(QUICK_HEIGHT, 0.04, 1.0, 0.78)
 CAREFUL = Manner(CAREFUL_HEIGHT, 0.15, 1.2, 0.85)
 
 
-class Reading(NamedTuple):
+class LineReading(NamedTuple):
     cutting: Cutting
     text: str
     scores: np.ndarray  # for each character
@@ -66,7 +66,7 @@ class Reading(NamedTuple):
 
 
 def unread_share(cutting: Cutting, seen: np.ndarray) -> float:
-    """The share of ink that is far from the columns where characters were seen. Dots and underscores do not count."""
+    """Return the share of ink that is far from where characters were seen. Dots and underscores do not count."""
     weights = cutting.ink[cutting.top : cutting.bottom - cutting.height // 3].sum(axis=0)
     columns, places = np.arange(len(weights)), np.r_[-np.inf, seen, np.inf]
     following = np.searchsorted(places, columns)
@@ -75,7 +75,7 @@ def unread_share(cutting: Cutting, seen: np.ndarray) -> float:
 
 
 def scale_line(cutting: Cutting, manner: Manner) -> np.ndarray:
-    """The line as the recogniser is to see it: no wider than its letters need."""
+    """Return the line as the recogniser is to see it: no wider than its letters need."""
     # A line of low letters only is not blown up to the height of one with tall ones.
     margin = max(round(manner.margin * cutting.height), (round(0.55 * len(cutting.grey)) - cutting.height) // 2)
     grey = cutting.grey[max(0, cutting.top - margin) : cutting.bottom + margin]
@@ -86,7 +86,7 @@ def scale_line(cutting: Cutting, manner: Manner) -> np.ndarray:
     return cv2.resize(grey, (steps * STEP, manner.height), interpolation=method)
 
 
-def decode(head: Head, features: np.ndarray, cutting: Cutting) -> Reading:
+def decode(head: Head, features: np.ndarray, cutting: Cutting) -> LineReading:
     """Take the likeliest class at each step; a run of one class is one character."""
     logits = run(head.session, features)[0]
     logits[:, 0] -= BLANK_PENALTY
@@ -95,17 +95,17 @@ def decode(head: Head, features: np.ndarray, cutting: Cutting) -> Reading:
     highest = logits.max(axis=1, keepdims=True)
     odds = np.stack([np.exp(logits[:, classes] - highest).sum(axis=1) for classes in head.small_signs], axis=1)
     if not len(steps):
-        return Reading(cutting, "", np.empty(0), np.empty(0), 1.0, odds)
+        return LineReading(cutting, "", np.empty(0), np.empty(0), 1.0, odds)
     chances = 1 / np.exp(logits[steps] - highest[steps]).sum(axis=1)
     starts = np.flatnonzero((best != np.r_[0, best[:-1]])[steps])
     text = "".join(head.characters[index] for index in best[steps[starts]])
     centres = np.add.reduceat(steps + 0.5, starts) / np.diff(np.r_[starts, len(steps)])
     columns = centres * cutting.grey.shape[1] / len(best)
     unread = unread_share(cutting, columns[[not character.isspace() for character in text]])
-    return Reading(cutting, text, np.maximum.reduceat(chances, starts), columns, unread, odds)
+    return LineReading(cutting, text, np.maximum.reduceat(chances, starts), columns, unread, odds)
 
 
-def read_line(models: Models, cutting: Cutting, manner: Manner = QUICK) -> Reading:
+def read_line(models: Models, cutting: Cutting, manner: Manner = QUICK) -> LineReading:
     """Read a line. The last layer is seven times quicker without CJK, which is tried only if that leaves doubt."""
     line = scale_line(cutting, manner)
     features = run(models.quick_body if manner is QUICK else models.careful_body, as_input(line))
@@ -117,7 +117,7 @@ def read_line(models: Models, cutting: Cutting, manner: Manner = QUICK) -> Readi
     return reading
 
 
-def read_again_if_unsure(models: Models, reading: Reading) -> Reading:
+def read_again_if_unsure(models: Models, reading: LineReading) -> LineReading:
     has_doubtful_dash = re.search(f"{CJK.pattern}[-–]{CJK.pattern}", reading.text)
     if reading.score >= SURE_SCORE and not has_doubtful_dash:
         return reading

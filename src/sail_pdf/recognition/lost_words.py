@@ -6,7 +6,7 @@ import numpy as np
 
 from .foreign import looks_written, passed_over
 from .ink import blank_runs
-from .line import Reading
+from .line import LineReading
 from .words import ReadWord
 
 UNREAD = "\ufffd"  # stands in the text for a word that was passed over
@@ -32,7 +32,7 @@ def is_clear(lines: list[list[ReadWord]]) -> bool:
     return bool(scores) and float(np.median(scores)) > CLEAR_PRINT
 
 
-def with_traces(reading: Reading, words: list[ReadWord]) -> list[ReadWord]:
+def with_traces(reading: LineReading, words: list[ReadWord]) -> list[ReadWord]:
     """Return a line's words with a low score for each that is misread, and UNREAD for each that was passed over."""
     cutting = reading.cutting
     if line_score(words) < LEGIBLE:

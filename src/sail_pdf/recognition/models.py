@@ -52,7 +52,7 @@ class Models(NamedTuple):
 
 
 def bundled(name: str) -> Path:
-    """The path of one of RapidOCR's models, found without the second that it takes to import RapidOCR."""
+    """Return the path of one of RapidOCR's models, found without the second that it takes to import RapidOCR."""
     spec = importlib.util.find_spec("rapidocr")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("No module named 'rapidocr'", name="rapidocr")
@@ -113,5 +113,5 @@ def load_models() -> Models:
 
 
 def shared_models() -> Models:
-    """The process's one copy."""
+    """Return the process's one copy."""
     return once_per_process(f"reader {TUNING_VERSION} {DETECTOR} {RECOGNISER}", load_models)

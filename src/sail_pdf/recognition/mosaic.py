@@ -12,25 +12,25 @@ from sail_pdf.layout.pairs import merged
 EDGE_CONTRAST = 20  # shades out of 255
 LONGEST_STROKE = 25  # a longer straight edge is a rule, an axis or the side of a bar
 MARGIN = 5  # around the ink: the detector must see some ground
-WORD_SPACE = 7  # to each side, so that the words of a line stay in one piece
+WORD_SPACE = 7  # to each side, so that the words of a line stay in one patch
 LARGEST_MARK = 48  # a longer run of edges is a curve, unless it is dense
 DENSE, DENSITY_WINDOW = 0.5, 11  # the share of edge pixels in a window on print. One curve has fewer
 WORTHWHILE = 0.75  # of the picture's area; a larger mosaic saves too little
 
 
-class Piece(NamedTuple):
+class Patch(NamedTuple):
     source: tuple[slice, slice]  # its rows and columns in the picture
     target: tuple[slice, slice]  # and in the mosaic
 
 
 class Mosaic(NamedTuple):
     grey: np.ndarray
-    pieces: list[Piece]
+    patches: list[Patch]
 
     def spread(self, values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """Move a value for each pixel of the mosaic back to its place in the picture."""
         result = np.zeros(shape, values.dtype)
-        for source, target in self.pieces:
+        for source, target in self.patches:
             result[source] = values[target]
         return result
 
@@ -56,21 +56,21 @@ def boxes_around_text(grey: np.ndarray) -> np.ndarray:
 
 
 def mosaic_of(grey: np.ndarray) -> Mosaic:
-    """Pack the pieces on shelves, the tallest first. A picture that is busy all over is its own mosaic."""
+    """Pack the patches on shelves, the tallest first. A picture that is busy all over is its own mosaic."""
     boxes = boxes_around_text(grey)
     sides = boxes[:, 2:] - boxes[:, :2]
     width = 32 * math.ceil(max(sides[:, 0].max(initial=1), math.sqrt(sides.prod(axis=1).sum())) / 32)
-    pieces = []
+    patches = []
     x = shelf_top = shelf_bottom = 0
     for left, top, right, bottom in boxes[np.argsort(-sides[:, 1], kind="stable")].tolist():
         if x + right - left > width:
             x, shelf_top = 0, shelf_bottom
         target = np.s_[shelf_top : shelf_top + bottom - top, x : x + right - left]
-        pieces.append(Piece(np.s_[top:bottom, left:right], target))
+        patches.append(Patch(np.s_[top:bottom, left:right], target))
         x, shelf_bottom = x + right - left + 2 * WORD_SPACE, max(shelf_bottom, shelf_top + bottom - top)
     if shelf_bottom * width > WORTHWHILE * grey.size:
-        return Mosaic(grey, [Piece(np.s_[:, :], np.s_[:, :])])
+        return Mosaic(grey, [Patch(np.s_[:, :], np.s_[:, :])])
     packed = np.full((max(shelf_bottom, 1), width), np.median(grey[::4, ::4]), np.uint8)
-    for source, target in pieces:
+    for source, target in patches:
         packed[target] = grey[source]
-    return Mosaic(packed, pieces)
+    return Mosaic(packed, patches)

@@ -18,7 +18,7 @@ from .finding import Strip, find_strips
 from .foreign import is_foreign, room_of
 from .graphics import find_graphics
 from .ink import cut
-from .line import CAREFUL, SURE_SCORE, Reading, read_again_if_unsure, read_line
+from .line import CAREFUL, SURE_SCORE, LineReading, read_again_if_unsure, read_line
 from .lost_words import LEGIBLE, is_clear, is_legible, line_score, with_traces
 from .models import Models, shared_models
 from .picture import FIRST_PIXELS, Picture, Render, take_picture
@@ -69,22 +69,22 @@ class Scan(NamedTuple):
 
 
 class FirstReading(NamedTuple):
-    along: list[Reading]  # the lines that run the way most do
-    across: list[Reading]
+    along: list[LineReading]  # the lines that run the way most do
+    across: list[LineReading]
     direction: float  # of the former, in radians
     is_vertical: bool
     turns: int  # the quarter turns clockwise that the picture was given
     rotation: int  # in degrees
 
 
-class Words(NamedTuple):
+class ReadWords(NamedTuple):
     lines: list[list[ReadWord]]
     score: float  # of the page
     is_foreign: bool
     has_lost_words: bool
 
 
-def read_across(strip: Strip, direction: float, read: Callable[[Strip], Reading]) -> Reading:
+def read_across(strip: Strip, direction: float, read: Callable[[Strip], LineReading]) -> LineReading:
     """Read a line that runs up or down the page. Most run upwards, and are then not tried the other way."""
     upwards = read(aligned(strip, direction - QUARTER))
     if upwards.score >= SURE_SCORE and len(upwards.text) > 3:
@@ -97,7 +97,7 @@ def read_lines(models: Models, picture: Picture, is_figure: bool = False, turns:
     strips, skew = find_strips(models.detector, picture, is_figure)
 
     @cache  # the lines that tell the direction are not read twice
-    def read(strip: Strip) -> Reading:
+    def read(strip: Strip) -> LineReading:
         return read_line(models, cut(picture.grey, strip))
 
     quarters = 0 if is_figure and stands_upright(strips, skew, read) else find_direction(strips, skew, read)
@@ -131,7 +131,7 @@ def read_closely(models: Models, first: FirstReading) -> FirstReading:
     return first._replace(along=along)
 
 
-def is_shape(reading: Reading) -> bool:
+def is_shape(reading: LineReading) -> bool:
     """Whether the detector has taken a figure's marker, tick or bar for a line. It says nothing of the print."""
     return reading.score < LEGIBLE and room_of(reading) < SHORTEST_LABEL
 
@@ -141,7 +141,7 @@ def turned_over(models: Models, first: FirstReading, grey: np.ndarray) -> FirstR
     return first._replace(along=along, direction=first.direction + math.pi, rotation=(first.rotation + 180) % 360)
 
 
-def into_words(along: list[Reading], languages: str, foreign: bool) -> Words:
+def into_words(along: list[LineReading], languages: str, foreign: bool) -> ReadWords:
     """Divide the lines into words. If languages are given, Tesseract reads the lines that our model cannot."""
     ours = list(map(split_words, along))
     lines, score = ours, mean_score(along)
@@ -151,13 +151,13 @@ def into_words(along: list[Reading], languages: str, foreign: bool) -> Words:
         has_script = any(BEYOND_OCR.search(word.text) for line in lines for word in line)
         foreign = foreign and not (has_script and score >= WELL_READ_BY_TESSERACT)
     if foreign or not is_clear(lines):
-        return Words(lines, score, foreign, has_lost_words=False)
+        return ReadWords(lines, score, foreign, has_lost_words=False)
     lines = [
         with_traces(reading, line) if line is our_line else line
         for reading, line, our_line in zip(along, lines, ours, strict=True)
     ]
     has_lost_words = any(word.is_misread for line in lines if is_legible(line) for word in line)
-    return Words(lines, score, foreign, has_lost_words)
+    return ReadWords(lines, score, foreign, has_lost_words)
 
 
 def placed(word: ReadWord, is_bold: bool, shape: tuple[int, ...], turns: int, direction: float) -> PlacedWord:
@@ -206,7 +206,7 @@ def find_words(render: Render, languages: str = "", figure_pixels: float | None 
         read = turned_over(models, read, grey)
     words = into_words(read.along, languages, foreign)
 
-    def read_stray(strip: Strip) -> Reading:
+    def read_stray(strip: Strip) -> LineReading:
         return read_line(models, cut(grey, strip), CAREFUL)
 
     may_be_table = not read.is_vertical and not words.is_foreign

@@ -39,7 +39,7 @@ def measure(rgb: np.ndarray) -> Picture:
 
 
 def letter_size(ink: np.ndarray) -> float:
-    """The lower quartile of the sizes of the marks that look like letters: not specks, dots or rules."""
+    """Return the lower quartile of the sizes of the marks that look like letters: not specks, dots or rules."""
     lefts, tops, widths, heights, areas = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:].T
     short, long = np.minimum(widths, heights), np.maximum(widths, heights)
     is_letter = (short >= 3) & (long >= 5) & (long < 6 * short) & (areas < 0.8 * widths * heights)

@@ -17,7 +17,7 @@ from sail_pdf.layout.wording import YEAR, is_figure
 
 from .figures import DOUBTFUL
 from .finding import Strip
-from .line import Reading
+from .line import LineReading
 from .words import ReadWord
 
 FEWEST_CELLS, MOST_STRAYS = 4, 400
@@ -56,6 +56,12 @@ class Grid:
     def texts_in_column(self, box: np.ndarray) -> list[str]:
         return [self.words[index].text for index in self.in_column(box)]
 
+    def text_after(self, box: np.ndarray) -> str:
+        """Return the next word in a box's row, or nothing."""
+        left, top, _, bottom = self.boxes.T
+        following = np.flatnonzero((np.abs(top + bottom - box[1] - box[3]) < self.em) & (left > box[0] + 1))
+        return self.words[following[left[following].argmin()]].text if len(following) else ""
+
     def is_empty_cell(self, box: np.ndarray) -> bool:
         """Whether a place has words further along its row, and others above or below."""
         left, top, right, bottom = self.boxes.T
@@ -64,7 +70,7 @@ class Grid:
 
 
 def unread_marks(grey: np.ndarray, grid: Grid) -> Iterator[np.ndarray]:
-    """Level boxes around the ink that is in no word, and has the size of a sign or two."""
+    """Yield level boxes around the ink that is in no word, and has the size of a sign or two."""
     em = grid.em
     ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 2 * round(em) + 3, CONTRAST)
     stats = cv2.connectedComponentsWithStats(ink)[2][1:]
@@ -87,7 +93,7 @@ def unread_marks(grey: np.ndarray, grid: Grid) -> Iterator[np.ndarray]:
 
 
 def find_strays(
-    grey: np.ndarray, lines: list[list[ReadWord]], angle: float, read: Callable[[Strip], Reading]
+    grey: np.ndarray, lines: list[list[ReadWord]], angle: float, read: Callable[[Strip], LineReading]
 ) -> list[ReadWord]:
     if sum(len(line) <= 3 for line in lines) < FEWEST_CELLS:
         return []
@@ -115,6 +121,12 @@ def as_lone_figure(word: ReadWord, column: list[str]) -> ReadWord:
     return word
 
 
+def as_dollar(word: ReadWord, box: np.ndarray, grid: Grid) -> ReadWord:
+    """Take an S for the dollar sign that stands apart from its amount, unless its column has other letters."""
+    is_lettered = any(len(text) <= 2 and text.isalpha() and text != "S" for text in grid.texts_in_column(box))
+    return word._replace(text="$") if is_figure(grid.text_after(box)) and not is_lettered else word
+
+
 def like_its_column(word: ReadWord, column: list[str]) -> ReadWord:
     """Doubt a figure that lacks the per cent sign or the decimals of the others, and mend it if its ink agrees."""
     others = [text for text in column if is_figure(text) and any(map(str.isdigit, text))]
@@ -138,8 +150,11 @@ def with_figures_mended(lines: list[list[ReadWord]], angle: float) -> list[list[
     """Check each cell of a table against the others in its column."""
     grid, mended = Grid(lines, angle), {}
     alone = {line[0] for line in lines if len(line) == 1}
+    has_dollars = any(word.text.startswith("$") for word in grid.words)
     for word, box in zip(grid.words, grid.boxes, strict=True):
-        if word.text in LOOK_ALIKES and word in alone:
+        if word.text == "S" and has_dollars:
+            mended[word] = as_dollar(word, box, grid)
+        elif word.text in LOOK_ALIKES and word in alone:
             mended[word] = as_lone_figure(word, grid.texts_in_column(box))
         elif WHOLE_NUMBER.fullmatch(word.text) or ENDS_LIKE_PERCENT.fullmatch(word.text):
             mended[word] = like_its_column(word, grid.texts_in_column(box))

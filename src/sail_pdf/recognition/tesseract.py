@@ -13,7 +13,7 @@ from PIL import Image
 
 from .foreign import passed_over, room_of
 from .ink import Cutting, blank_runs, cut
-from .line import Reading
+from .line import LineReading
 from .lost_words import line_score
 from .program import tesseract
 from .words import ReadWord, find_space
@@ -85,7 +85,7 @@ def read_cuttings(cuttings: list[Cutting], languages: str) -> list[list[ReadWord
     return [words_of(found[number], cutting) for number, cutting in enumerate(cuttings)]
 
 
-def is_upside_down(readings: list[Reading], grey: cv2.typing.MatLike, languages: str) -> bool:
+def is_upside_down(readings: list[LineReading], grey: cv2.typing.MatLike, languages: str) -> bool:
     longest = [reading.cutting for reading in sorted(readings, key=room_of)[-4:]]
     lines = read_cuttings(longest + [cut(grey, cutting.strip.turned(2)) for cutting in longest], languages)
     upright = [word for line in lines[: len(longest)] for word in line]
@@ -93,7 +93,7 @@ def is_upside_down(readings: list[Reading], grey: cv2.typing.MatLike, languages:
     return line_score(turned) > line_score(upright) + FLIP_MARGIN
 
 
-def least_to_win(reading: Reading, is_foreign: bool) -> float:
+def least_to_win(reading: LineReading, is_foreign: bool) -> float:
     """Return the score above which Tesseract's reading of a line replaces ours."""
     if reading.score > 0.985 and reading.text.isascii() and not reading.unread:
         return 0.85
@@ -115,11 +115,11 @@ def with_sure_words(theirs: list[ReadWord], ours: list[ReadWord]) -> list[ReadWo
 
 
 def with_other_scripts(
-    readings: list[Reading], ours: list[list[ReadWord]], languages: str, is_foreign: bool
+    readings: list[LineReading], ours: list[list[ReadWord]], languages: str, is_foreign: bool
 ) -> list[list[ReadWord]]:
     """Return the better reading of each line. Ours keeps figures and Latin letters, of which it is sure."""
 
-    def is_doubted(reading: Reading, words: list[ReadWord]) -> bool:
+    def is_doubted(reading: LineReading, words: list[ReadWord]) -> bool:
         return reading.score < SURE_LINE or any(word.is_misread for word in words) or bool(passed_over(reading))
 
     doubted = [number for number, reading in enumerate(readings) if is_foreign or is_doubted(reading, ours[number])]

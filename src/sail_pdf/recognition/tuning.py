@@ -19,7 +19,7 @@ INT8_LIMIT = 63
 ROWS_PER_FEATURE = 16
 
 
-class Graph(NamedTuple):
+class OnnxGraph(NamedTuple):
     """A model in a form that is easy to change. Its first node takes the input, and its last gives the output."""
 
     nodes: list["NodeProto"]
@@ -28,8 +28,8 @@ class Graph(NamedTuple):
     metadata: dict[str, str]
 
 
-def load_graph(path: Path) -> Graph:
-    """A model for grey pictures, without its negligible weights and the `Identity` nodes that pad it."""
+def load_graph(path: Path) -> OnnxGraph:
+    """Return a model for grey pictures, without its negligible weights and the `Identity` nodes that pad it."""
     import onnx
 
     model = onnx.load(path)
@@ -49,10 +49,10 @@ def load_graph(path: Path) -> Graph:
     # Three equal colour channels give what one gives with their weights added up.
     weights[kernels[0]] = weights[kernels[0]].sum(axis=1, keepdims=True)
     metadata = {entry.key: entry.value for entry in model.metadata_props}
-    return Graph(nodes, weights, model.opset_import[0].version, metadata)
+    return OnnxGraph(nodes, weights, model.opset_import[0].version, metadata)
 
 
-def serialise(graph: Graph, input_rank: int = 4) -> bytes:
+def serialise(graph: OnnxGraph, input_rank: int = 4) -> bytes:
     from onnx import TensorProto, helper, numpy_helper
 
     used = {name for node in graph.nodes for name in node.input}
@@ -67,8 +67,8 @@ def serialise(graph: Graph, input_rank: int = 4) -> bytes:
     return helper.make_model(proto, opset_imports=opsets, ir_version=8).SerializeToString()
 
 
-def int8_product(graph: Graph, source: str, matrix: np.ndarray, bias: np.ndarray, result: str) -> "NodeProto":
-    """A node for `source @ matrix + bias` in int8, with a scale for each column. Its weights go into the graph."""
+def int8_product(graph: OnnxGraph, source: str, matrix: np.ndarray, bias: np.ndarray, result: str) -> "NodeProto":
+    """Return a node for `source @ matrix + bias` in int8, with a scale for each column, and add its weights."""
     from onnx import helper
 
     scales = np.maximum(np.abs(matrix).max(axis=0), NEGLIGIBLE_WEIGHT) / INT8_LIMIT
@@ -79,8 +79,8 @@ def int8_product(graph: Graph, source: str, matrix: np.ndarray, bias: np.ndarray
     return helper.make_node("DynamicQuantizeMatMul", inputs, [result], domain="com.microsoft")
 
 
-def in_int8(graph: Graph) -> Graph:
-    """Each large 1x1 convolution, with the addition of its bias, as an int8 matrix product."""
+def in_int8(graph: OnnxGraph) -> OnnxGraph:
+    """Return each large 1x1 convolution, with the addition of its bias, as an int8 matrix product."""
     from onnx import helper
 
     nodes = graph.nodes[:1]
@@ -101,8 +101,8 @@ def in_int8(graph: Graph) -> Graph:
     return graph._replace(nodes=nodes)
 
 
-def body(recogniser: Graph, line_height: int) -> Graph:
-    """The recogniser without its last layer, for lines of the given height: pixels in, features out."""
+def body(recogniser: OnnxGraph, line_height: int) -> OnnxGraph:
+    """Return the recogniser without its last layer, for lines of the given height: pixels in, features out."""
     from onnx import helper
 
     *nodes, _product, _addition, _softmax = recogniser.nodes
@@ -113,8 +113,8 @@ def body(recogniser: Graph, line_height: int) -> Graph:
     return recogniser._replace(nodes=nodes)
 
 
-def head(recogniser: Graph, classes: list[int]) -> Graph:
-    """The recogniser's last layer for some of its characters: features in, scores before the softmax out."""
+def head(recogniser: OnnxGraph, classes: list[int]) -> OnnxGraph:
+    """Return the recogniser's last layer for some of its characters: features in, scores before the softmax out."""
     product, addition, _softmax = recogniser.nodes[-3:]
     matrix, bias = recogniser.weights[product.input[1]], recogniser.weights[addition.input[1]]
     node = int8_product(recogniser, "x", matrix[:, classes], bias[classes], "logits")

@@ -8,7 +8,7 @@ import numpy as np
 
 from .finding import Strip
 from .ink import blank_runs
-from .line import Reading
+from .line import LineReading
 
 QUARTER = math.pi / 2
 # A strip that is stubbier than this may be one tall character, so its shape does not tell its direction.
@@ -30,7 +30,7 @@ def runs_across(strip: Strip, direction: float) -> bool:
 
 
 def aligned(strip: Strip, direction: float) -> Strip:
-    """The strip, to be read in about the given direction."""
+    """Return the strip, to be read in about the given direction."""
     return strip.turned(quarters_to(strip, direction))
 
 
@@ -39,25 +39,25 @@ def lines_along(strips: list[Strip], direction: float) -> list[Strip]:
 
 
 def sample_lines(strips: list[Strip]) -> list[Strip]:
-    """A few lines, spread over the longer half."""
+    """Return a few lines, spread over the longer half."""
     longer = sorted(strips, key=lambda strip: -strip.length / strip.height)[: max(SAMPLE_LINES, len(strips) // 2)]
     return longer[:: math.ceil(len(longer) / SAMPLE_LINES) or 1]
 
 
-def mean_score(readings: list[Reading]) -> float:
-    """The score of some lines, in which each counts by the room that it has for letters."""
+def mean_score(readings: list[LineReading]) -> float:
+    """Return the score of some lines, in which each counts by the room that it has for letters."""
     weights = [reading.cutting.strip.length / reading.cutting.strip.height for reading in readings]
     return float(np.average([reading.score for reading in readings], weights=weights)) if readings else 0.0
 
 
-def stands_upright(strips: list[Strip], skew: float, read: Callable[[Strip], Reading]) -> bool:
+def stands_upright(strips: list[Strip], skew: float, read: Callable[[Strip], LineReading]) -> bool:
     """Whether some level words of a figure read well. Its longest line is often the turned title of an axis."""
     level = sorted(lines_along(strips, skew), key=lambda strip: -strip.length / strip.height)[: 2 * SAMPLE_LINES]
     return any(reading.score >= UPRIGHT_SCORE and len(reading.text) > 2 for reading in map(read, level))
 
 
-def find_direction(strips: list[Strip], skew: float, read: Callable[[Strip], Reading]) -> int:
-    """The direction in which most lines read, in quarter turns clockwise from left-to-right."""
+def find_direction(strips: list[Strip], skew: float, read: Callable[[Strip], LineReading]) -> int:
+    """Return the direction in which most lines read, in quarter turns clockwise from left-to-right."""
     level, steep = (sum(strip.length for strip in lines_along(strips, angle)) for angle in (skew, skew + QUARTER))
     candidates = (1, 3, 0, 2) if steep > 1.5 * level else (0, 2, 1, 3)
     scores = {}
@@ -71,8 +71,8 @@ def find_direction(strips: list[Strip], skew: float, read: Callable[[Strip], Rea
     return best if is_better else likeliest
 
 
-def unstack(reading: Reading, direction: float, read: Callable[[Strip], Reading]) -> list[Reading]:
-    """The cells, if a line across the page's direction is really a table's column of single figures."""
+def unstack(reading: LineReading, direction: float, read: Callable[[Strip], LineReading]) -> list[LineReading]:
+    """Return the cells, if a line across the page's direction is really a table's column of single figures."""
     runs = blank_runs(reading.cutting)
     if len(runs) < 3 or sum(map(str.isalpha, reading.text)) > len(reading.text) / 2:
         return []

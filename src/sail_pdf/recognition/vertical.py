@@ -12,7 +12,7 @@ import numpy as np
 from sail_pdf.layout.scripts import CJK
 
 from .ink import Cutting
-from .line import Reading, read_line
+from .line import LineReading, read_line
 from .models import Models
 
 # The largest sizes, in line heights, of a comma or full stop and of a small kana.
@@ -22,8 +22,8 @@ SMALL_KANA = 0.7
 ALIKE = 0.6
 
 
-def cell_edges(reading: Reading) -> list[int]:
-    """The columns between the characters: as evenly spaced as CJK type is, and through as little ink as can be."""
+def cell_edges(reading: LineReading) -> list[int]:
+    """Return the columns between the characters: evenly spaced as CJK type is, and through the least ink."""
     cutting = reading.cutting
     distances = np.diff(reading.columns)
     distances = distances[(distances > 0.7 * cutting.height) & (distances < 1.6 * cutting.height)]
@@ -44,7 +44,7 @@ def cell_edges(reading: Reading) -> list[int]:
 
 
 def stand_up(cutting: Cutting, edges: list[int]) -> Cutting:
-    """The line with each character turned clockwise, and placed as in horizontal writing."""
+    """Return the line with each character turned clockwise, and placed as in horizontal writing."""
     grey, ink = np.full_like(cutting.grey, np.median(cutting.grey[~cutting.ink])), np.zeros_like(cutting.ink)
     size = cutting.height
     for start, end in pairwise(edges):
@@ -71,8 +71,8 @@ def stand_up(cutting: Cutting, edges: list[int]) -> Cutting:
     return cutting._replace(grey=grey, ink=ink)
 
 
-def read_standing(models: Models, reading: Reading) -> Reading | None:
-    """The line read with its characters stood up, or None if they were not lying."""
+def read_standing(models: Models, reading: LineReading) -> LineReading | None:
+    """Return the line read with its characters stood up, or None if they were not lying."""
     if 2 * len(CJK.findall(reading.text)) <= len(reading.text):
         return None
     standing = read_line(models, stand_up(reading.cutting, cell_edges(reading)))
@@ -80,12 +80,12 @@ def read_standing(models: Models, reading: Reading) -> Reading | None:
     return standing._replace(cutting=reading.cutting) if is_alike else None
 
 
-def is_vertical(models: Models, readings: list[Reading]) -> bool:
+def is_vertical(models: Models, readings: list[LineReading]) -> bool:
     """Whether a page's lines are vertical writing, to judge by the one with the most CJK characters."""
     return read_standing(models, max(readings, key=lambda reading: len(CJK.findall(reading.text)))) is not None
 
 
-def read_vertically(models: Models, reading: Reading) -> Reading:
-    """The fuller of a vertical line's two readings."""
+def read_vertically(models: Models, reading: LineReading) -> LineReading:
+    """Return the fuller of a vertical line's two readings."""
     standing = read_standing(models, reading)
     return standing if standing and standing.scores.sum() > reading.scores.sum() else reading

@@ -16,7 +16,7 @@ from .figures import DOUBTFUL, checked_figure
 from .finding import Strip
 from .foreign import is_misread
 from .ink import blank_runs, is_speck, is_struck
-from .line import LETTER_REACH, Reading
+from .line import LETTER_REACH, LineReading
 
 # In line heights: a gap this wide parts two words even where the recogniser saw no space.
 WORD_GAP = 0.6
@@ -41,7 +41,7 @@ class ReadWord(NamedTuple):
 
 
 def find_space(runs: list[list[int]], before: float, after: float, height: int) -> tuple[float, float]:
-    """The blank of a space between two characters. They are placed only roughly, so it may lie a little outside."""
+    """Find the blank of a space between two characters. They are placed roughly, so it may lie a little outside."""
     middle, first, last = float(before + after) / 2, float(before - 0.25 * height), float(after + 0.25 * height)
     near = [(start, end) for start, end in runs if end > first and start < last]
     widest = max((end - start for start, end in near), default=0)
@@ -49,7 +49,7 @@ def find_space(runs: list[list[int]], before: float, after: float, height: int) 
     return min(wide, key=lambda run: abs(sum(run) / 2 - middle), default=(middle, middle))
 
 
-def find_breaks(reading: Reading, text: str) -> dict[int, tuple[float, float]]:
+def find_breaks(reading: LineReading, text: str) -> dict[int, tuple[float, float]]:
     """For the index of each word's first character, and for the text's end: the blank columns before it."""
     runs = blank_runs(reading.cutting)
     inner, height = runs[1:-1].tolist(), reading.cutting.height
@@ -75,18 +75,20 @@ def find_breaks(reading: Reading, text: str) -> dict[int, tuple[float, float]]:
     return breaks
 
 
-def without_rules(reading: Reading) -> str:
-    """The text with spaces for what was read in leaders and in the rules between columns."""
+def without_rules(reading: LineReading) -> str:
+    """Return the text with spaces for what was read in leaders and in the rules between columns."""
     characters = list(LEADER.sub(lambda leader: " " * len(leader[0]), reading.text))
-    for rule in reading.cutting.rules if characters else ():
+    if not characters:
+        return ""
+    for rule in reading.cutting.rules:
         nearest = int(np.abs(reading.columns - rule).argmin())
         if characters[nearest] in "|1lI![]" and abs(reading.columns[nearest] - rule) < 0.3 * reading.cutting.height:
             characters[nearest] = " "
     return "".join(characters)
 
 
-def stroke_measures(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-    """The ink and the length of its outline, each added up to each column. Shades make them finer than a pixel."""
+def stroke_measures(reading: LineReading) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ink and the length of its outline, summed up to each column. Shades make them finer than a pixel."""
     cutting = reading.cutting
     rows = slice(max(0, cutting.top - 1), cutting.bottom + 1)
     grey = cutting.grey[rows].astype(np.float32)
@@ -103,7 +105,7 @@ def stroke_between(ink: np.ndarray, outline: np.ndarray, left: float, right: flo
     return float(2 * (ink[last] - ink[first]) / max(outline[last] - outline[first], 1))
 
 
-def split_words(reading: Reading) -> list[ReadWord]:
+def split_words(reading: LineReading) -> list[ReadWord]:
     text, cutting = without_rules(reading), reading.cutting
     if not text.strip() or (len(text.strip()) == 1 and is_speck(cutting)):
         return []

@@ -171,7 +171,7 @@ def as_stream(rows: pa.StructArray) -> bytes:
 
 
 def mirror(paths: Sequence[str], root: str | None, out: str) -> dict[str, str]:
-    """Where each file's copy goes: beneath `out` as the file lies beneath `root`, or the folder that all share."""
+    """Return each copy's path: beneath `out` as its file lies beneath `root`, or the folder that all share."""
     if root:
         prefix = root.rstrip("/") + "/"
         if outside := [path for path in paths if not path.startswith(prefix)]:

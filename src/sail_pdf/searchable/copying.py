@@ -67,7 +67,7 @@ def is_signed(pdf: pikepdf.Pdf) -> bool:
 
 
 def stamped(pdf: pikepdf.Pdf, original: bytes, fingerprint: str) -> bytes:
-    """The PDF's bytes, under the lock that it came with."""
+    """Return the PDF's bytes, under the lock that it came with."""
     # Streams are copied as they are, unless the file packs its objects: those packs must be compressed anew.
     settings: Row = {"encryption": pdf.is_encrypted, "compress_streams": b"/ObjStm" in original}
     saved = io.BytesIO()
@@ -142,7 +142,7 @@ def copy_file(file: Original, passwords: Sequence[str]) -> tuple[str, list[str]]
 
 @failures_as_rows
 def write_copy(file: Row, *, passwords: Sequence[str]) -> Row:
-    """A child process's task: a `result` and a `note`, or else an `error`."""
+    """Return a `result` and a `note`, or else an `error`. This is a child process's task."""
     try:
         result, notes = copy_file(Original(**file), passwords)
     except pikepdf.PdfError as error:

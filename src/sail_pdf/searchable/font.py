@@ -13,7 +13,7 @@ GLYPH_WIDTH, GLYPH_DESCENT = 0.5, 0.2  # ems; the hidden font's one glyph is a r
 
 
 def hidden_font(pdf: pikepdf.Pdf, codes: dict[str, int]) -> Dictionary:
-    """A font that draws every character as the same rectangle, and tells viewers which character each code is.
+    """Return a font that draws every character as the same rectangle, and tells viewers which character each code is.
 
     It is embedded and its glyph has an outline, because PDFium drops text that covers no area.
     """

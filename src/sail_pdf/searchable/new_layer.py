@@ -32,7 +32,7 @@ class TextRun(NamedTuple):
     angle: float
 
     def distance_to(self, other: "TextRun") -> float:
-        """From centre to centre, in the direction of the writing."""
+        """Return the distance from centre to centre, in the direction of the writing."""
         turn = math.radians(self.angle)
         return (other.x - self.x) * math.cos(turn) + (other.y - self.y) * math.sin(turn)
 
@@ -72,7 +72,7 @@ def as_seen(words: list[Word]) -> list[Word]:
 
 
 def line_runs(words: list[Word], page_text: str, usual_size: float) -> Iterator[TextRun]:
-    """One line's words and the spaces between them.
+    """Yield one line's words and the spaces between them.
 
     PDFium sorts pieces of text from left to right for as long as they start at about the same height. That would
     reverse an upside-down line and shuffle skewed ones, so there a raised space follows to keep the order as written.
@@ -115,7 +115,7 @@ def short_number(number: float) -> str:
 def text_layer(
     words: list[Word], page_text: str, view: Matrix, unit: float, font: Name, codes: dict[str, int]
 ) -> bytes:
-    """Instructions that write the words in text mode 3, which paints nothing."""
+    """Return instructions that write the words in text mode 3, which paints nothing."""
     usual_size = statistics.median([word_run(word).size for word in words] or [0]) or unit
     instructions = [f"q {(Matrix().scaled(unit, unit) @ view).encode().decode()} cm BT 3 Tr {font} 1 Tf"]
     for _, line in itertools.groupby(words, key=lambda word: word.line):

@@ -26,7 +26,7 @@ class PaintState(NamedTuple):
 
 
 def follow_graphics(instructions: list[Any], resources: Any, state: PaintState) -> Iterator[PaintState]:
-    """The state in which each instruction runs."""
+    """Yield the state in which each instruction runs."""
     saved = []
     layers: list[bool] = []  # for each open stretch of marked content, whether a viewer may switch it off
     for operands, operator in instructions:
@@ -96,7 +96,7 @@ def without_hidden_text(
     sheet: Rectangle,
     parents: tuple[Any, ...] = (),
 ) -> bytes | None:
-    """The content of a page or form less its hidden text, or None if it has none. Adds to `resources`."""
+    """Return the content of a page or form less its hidden text, or None if it has none. Adds to `resources`."""
     instructions = pikepdf.parse_content_stream(content)
     states = follow_graphics(instructions, resources, start)
     kept: list[Any] = []

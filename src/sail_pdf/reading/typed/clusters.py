@@ -31,88 +31,92 @@ def are(glyphs: np.ndarray, lettering: Lettering, test: Callable[[str], object])
 
 
 def offsets(origins: np.ndarray, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How far points lie ahead of some glyphs' starts, and how far below their baselines."""
+    """Return how far points lie ahead of some glyphs' starts, and how far below their baselines."""
     (cos, sin), dx, dy = directions(origins["angle"]).T, x - origins["x"], y - origins["y"]
     return dx * cos + dy * sin, dy * cos - dx * sin
 
 
 def stretches(is_linked: np.ndarray) -> list[tuple[int, int]]:
-    """The start and end of each run of things, given for each whether it is linked to the next."""
+    """Return the start and end of each run of things, given for each whether it is linked to the next."""
     edges = np.flatnonzero(np.diff(is_linked, prepend=False, append=False))
     return [(start, last + 1) for start, last in edges.reshape(-1, 2).tolist()]
 
 
 def spelled_out(glyphs: np.ndarray, drawing: Drawing, lettering: Lettering, are_hidden: bool) -> np.ndarray:
-    """An ActualText takes the place of its glyphs, if they lie on one line."""
+    """Replace glyphs by their ActualText, if they lie on one line."""
     spans, is_kept = drawing.objects["span"][glyphs["owner"]], np.ones(len(glyphs), bool)
     order = np.flatnonzero(spans >= 0)
+    if not len(order):
+        return glyphs
     order = order[np.argsort(spans[order], kind="stable")]
-    for members in np.split(order, np.flatnonzero(np.diff(spans[order])) + 1) if len(order) else ():
-        own, text = glyphs[members], drawing.actual_texts[spans[members[0]]].replace("\xad", "").strip()
-        drawn = "".join(lettering.texts[number] for number in own["text"])
+    for members in np.split(order, np.flatnonzero(np.diff(spans[order])) + 1):
+        span, text = glyphs[members], drawing.actual_texts[spans[members[0]]].replace("\xad", "").strip()
+        drawn = "".join(lettering.texts[number] for number in span["text"])
         if not text:
             is_kept[members] = not are_hidden and UNKNOWN not in drawn
         if not text or drawn == "".join(text.split()):
             continue
-        ahead, below = offsets(own[:1], own["x"], own["y"])
-        if np.ptp(below) > 0.9 * own["size"].max():
+        ahead, below = offsets(span[:1], span["x"], span["y"])
+        if np.ptp(below) > 0.9 * span["size"].max():
             continue
-        is_wide = own["advance"] > 0.05 * own["size"]
+        is_wide = span["advance"] > 0.05 * span["size"]
         first = int(np.lexsort((ahead, ~is_wide))[0])
-        whole = glyphs[members[first] :][:1]
-        whole["advance"], whole["ink"] = (ahead + own["advance"]).max() - ahead[first], around(own["ink"])
+        whole = glyphs[members[first] : members[first] + 1]
+        whole["advance"], whole["ink"] = (ahead + span["advance"]).max() - ahead[first], around(span["ink"])
         whole["text"] = lettering.number_of(text if is_mark(text) else SPELLED + " ".join(text.split()))
-        whole["space_after"] = own["space_after"][ahead.argmax()]
+        whole["space_after"] = span["space_after"][ahead.argmax()]
         is_kept[np.delete(members, first)] = False
     return glyphs if is_kept.all() else glyphs[is_kept]
 
 
 def is_mark(text: str) -> bool:
-    """A reph, the r above a Devanagari syllable, is one too."""
+    """Whether a text is a combining mark, or a reph: the r above a Devanagari syllable."""
     return text in ("र्", "র্", "ર્") or (bool(text) and unicodedata.category(text[0]) in ("Mn", "Me"))
 
 
 def rank_of(mark: str) -> int:
-    """Marks on one letter are written in this order: what changes the consonant, the vowel, the tone."""
+    """Return a mark's place among those on one letter: what changes the consonant, then the vowel, then the tone."""
     name = unicodedata.name(mark[0], "")
-    return (
-        0 if "NUKTA" in name or (len(mark) > 1 and "VIRAMA" in name) else 1 + any(last in name for last in LAST_MARKS)
-    )
+    if "NUKTA" in name or (len(mark) > 1 and "VIRAMA" in name):
+        return 0
+    return 2 if any(last in name for last in LAST_MARKS) else 1
 
 
 def with_marks_attached(glyphs: np.ndarray, lettering: Lettering) -> np.ndarray:
-    """A mark or a loose accent joins the letter over or under which its ink lies."""
+    """Join each mark or loose accent to the letter over or under which its ink lies."""
     is_combining, is_accent = are(glyphs, lettering, is_mark), are(glyphs, lettering, ACCENTS.get)
-    if not len(marks := np.flatnonzero(is_combining | is_accent)):
+    marks = np.flatnonzero(is_combining | is_accent)
+    if not len(marks):
         return glyphs
     bases = np.flatnonzero(~is_combining & ~is_accent)
     reach = glyphs["size"][marks, None] * [-0.7, -0.7, 0.7, 0.7]
     mark, base = overlapping(glyphs["ink"][marks] + reach, glyphs["ink"][bases])
     mark, base = marks[mark], bases[base]
-    own, under, ink = glyphs[mark], glyphs[base], glyphs["ink"][mark]
+    over, under, ink = glyphs[mark], glyphs[base], glyphs["ink"][mark]
     ahead, _ = offsets(under, (ink[:, 0] + ink[:, 2]) / 2, (ink[:, 1] + ink[:, 3]) / 2)
-    _, below = offsets(under, own["x"], own["y"])
+    _, below = offsets(under, over["x"], over["y"])
     outside = np.maximum(-2 * ahead, ahead - under["advance"]) / under["size"]  # in doubt, it is the letter before
     is_on_letter = (outside < -0.04) & are(under, lettering, lambda text: text[-1:].isalpha())
     fits = (np.abs(below) < 0.6 * under["size"]) & np.where(is_accent[mark], is_on_letter, outside < 0.5)
-    fits &= own["angle"] == under["angle"]
-    is_off_line = np.abs(below) > 0.35 * under["size"]
-    best = np.flatnonzero(fits)[best_of_each(mark[fits], (outside.clip(0) + 0.2 * is_off_line)[fits], outside[fits])]
+    fits &= over["angle"] == under["angle"]
+    cost = outside.clip(0) + np.where(np.abs(below) > 0.35 * under["size"], 0.2, 0)  # a letter off its line costs more
+    best = np.flatnonzero(fits)[best_of_each(mark[fits], cost[fits], outside[fits])]
     texts = lettering.texts
-    signs = [ACCENTS.get(texts[number], texts[number]) for number in glyphs["text"][mark[best]]]
-    for sign, letter, own_mark in sorted(
-        zip(signs, base[best], mark[best], strict=True), key=lambda at: rank_of(at[0])
-    ):
+    sign_of = {
+        pair: ACCENTS.get(texts[number], texts[number]) for pair, number in zip(best, over["text"][best], strict=True)
+    }
+    for pair in sorted(best, key=lambda pair: rank_of(sign_of[pair])):
+        sign, letter = sign_of[pair], base[pair]
         text = texts[glyphs["text"][letter]]
-        if not (is_accent[own_mark] and text.endswith(sign)):  # bold may be faked by drawing it twice
+        if not (is_accent[mark[pair]] and text.endswith(sign)):  # bold may be faked by drawing it twice
             text = text + REPH_MARK + sign if sign[0].isalpha() else DOTLESS.get(text, text) + sign
         glyphs["text"][letter] = lettering.number_of(text)
-        glyphs["space_after"][letter] |= glyphs["space_after"][own_mark]
+        glyphs["space_after"][letter] |= glyphs["space_after"][mark[pair]]
     return np.delete(glyphs, mark[best])
 
 
 def with_columns_turned(glyphs: np.ndarray, lettering: Lettering) -> tuple[np.ndarray, int]:
-    """Chinese and Japanese characters that follow one another downwards are read that way. Also gives their number."""
+    """Point downwards the CJK characters that follow one another that way. Also return their number."""
     is_cjk = are(glyphs, lettering, lambda text: CJK.match(text.lstrip(SPELLED)))
     if is_cjk.sum() < 2:
         return glyphs, 0
@@ -139,13 +143,15 @@ def with_columns_turned(glyphs: np.ndarray, lettering: Lettering) -> tuple[np.nd
 
 
 def straightened(glyphs: np.ndarray) -> np.ndarray:
-    """Text that follows a curve is laid along its mean direction."""
+    """Lay text that follows a curve along its mean direction."""
     bend = (np.diff(glyphs["angle"]) + 180) % 360 - 180
-    if not (is_bent := (bend != 0) & (np.abs(bend) < SHARPEST_BEND)).any():
+    is_bent = (bend != 0) & (np.abs(bend) < SHARPEST_BEND)
+    if not is_bent.any():
         return glyphs
     steps = np.hypot(np.diff(glyphs["x"]), np.diff(glyphs["y"]))
     for start, end in stretches(is_bent & (np.abs(steps - glyphs["advance"][:-1]) < 0.7 * glyphs["size"][:-1])):
-        if len(curve := glyphs[start:end]) > 2:
+        curve = glyphs[start:end]
+        if len(curve) > 2:
             curve["angle"] = round(curve["angle"][0] + np.cumsum(bend[start : end - 1]).mean(), 1) % 360
             along, (cos, sin) = np.cumsum([0, *steps[start : end - 1]]), directions(curve["angle"])[0]
             along -= along.mean()

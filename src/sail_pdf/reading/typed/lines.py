@@ -36,7 +36,7 @@ class Placed:
 
     @property
     def gaps(self) -> np.ndarray:
-        """From each glyph to the next."""
+        """The gap from each glyph to the next."""
         return (self.start[1:] - self.end[:-1]) / np.maximum(self.size[1:], self.size[:-1])
 
 
@@ -48,12 +48,12 @@ def place(glyphs: np.ndarray) -> Placed:
 
 
 def numbered(is_new: np.ndarray) -> np.ndarray:
-    """The number of each thing's run, given for all but the first whether it begins one."""
+    """Return the number of each thing's run, given for all but the first whether it begins one."""
     return np.concatenate([[0], np.cumsum(is_new)])
 
 
 def in_segments(placed: Placed) -> Placed:
-    """`line` becomes the number of a stretch in one size on one baseline."""
+    """Sort the glyphs, and set `line` to the number of their stretch in one size on one baseline."""
     level = placed.base + placed.angle * FAR
     order = np.argsort(level)
     size = placed.size[order]
@@ -74,26 +74,27 @@ class Segments:
 
 
 def lower_initials(placed: Placed, segments: Segments, glyphs: np.ndarray, lettering: Lettering) -> bool:
-    """A capital that is several lines high becomes the first letter of the top one. Tells whether there was any."""
+    """Make each capital that is several lines high the first letter of the top line. Return whether there was any."""
     is_large = (segments.count <= 2) & (segments.size > 1.7 * np.median(placed.size))
     found = False
     for initial in np.flatnonzero(is_large).tolist():
-        own = slice(segments.first[initial], segments.first[initial] + segments.count[initial])
+        letters = slice(segments.first[initial], segments.first[initial] + segments.count[initial])
         size, gaps = segments.size[initial], segments.start - segments.end[initial]
         rise = (segments.level[initial] - segments.level) / size
         is_beside = (rise > -0.1) & (rise < 0.75) & (np.abs(gaps) < 1.2 * segments.size) & (segments.size < 0.6 * size)
         beside = np.flatnonzero(is_beside & (segments.count > 1))
-        if len(beside) and rise[beside].max() > 0.2 and are(glyphs[placed.glyph[own]], lettering, str.isupper).any():
+        is_capital = are(glyphs[placed.glyph[letters]], lettering, str.isupper).any()
+        if is_capital and len(beside) and rise[beside].max() > 0.2:
             top = segments.first[beside[rise[beside].argmax()]]
-            placed.base[own], placed.size[own] = placed.base[top], placed.size[top]
-            placed.end[own][-1] = placed.start[top] - 0.1 * placed.size[top]
-            placed.start[own][-1] = min(placed.start[own][-1], placed.end[own][-1] - 0.1 * placed.size[top])
+            placed.base[letters], placed.size[letters] = placed.base[top], placed.size[top]
+            placed.end[letters][-1] = placed.start[top] - 0.1 * placed.size[top]
+            placed.start[letters][-1] = min(placed.start[letters][-1], placed.end[letters][-1] - 0.1 * placed.size[top])
             found = True
     return found
 
 
 def link(segments: Segments) -> np.ndarray:
-    """The line of each segment: they join if they are level, or if one is raised or lowered beside the other."""
+    """Return the line of each segment: they join if they are level, or if one is raised or lowered beside the other."""
     reach = 0.62 * segments.size
     host, guest = pairs_between(segments.level - reach, segments.level + reach, segments.level)
     is_pair = (host != guest) & (segments.size[guest] <= segments.size[host])
@@ -113,10 +114,12 @@ def link(segments: Segments) -> np.ndarray:
 
 
 def into_lines(glyphs: np.ndarray, lettering: Lettering) -> Placed:
-    """The glyphs, line after line and each from its start."""
+    """Return the glyphs, line after line and each from its start."""
     placed = in_segments(place(glyphs))
-    if lower_initials(placed, segments := Segments(placed), glyphs, lettering):
-        segments = Segments(placed := in_segments(placed))
+    segments = Segments(placed)
+    if lower_initials(placed, segments, glyphs, lettering):
+        placed = in_segments(placed)
+        segments = Segments(placed)
     lines = link(segments)
     # An index beneath an exponent must not be shuffled into it.
     largest = np.zeros(len(lines))

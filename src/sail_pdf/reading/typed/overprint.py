@@ -20,7 +20,7 @@ def overlaps(placed: Placed) -> np.ndarray:
 
 
 def without_copies(line: Placed) -> Placed:
-    """A narrow letter's copy may lie as far off as a real second letter would, but all copies lie equally far."""
+    """Leave out the copies of glyphs. They all lie equally far off, unlike the second letter of a true pair."""
     starts, bases, sizes, texts = (column.tolist() for column in (line.start, line.base, line.size, line.text))
     alike = [
         (one, other, starts[other] - starts[one], bases[other] - bases[one])
@@ -41,7 +41,7 @@ def without_copies(line: Placed) -> Placed:
 
 
 def without_blanks(line: Placed, texts: list[str]) -> Placed:
-    """A row of dots or underscores goes if something is written on it."""
+    """Leave out a row of dots or underscores if something is written on it."""
     is_filler = np.array([texts[number] in FILLERS for number in line.text])
     is_met = overlaps(line) & (is_filler[1:] != is_filler[:-1])
     if not is_met.any() or is_filler.sum() < 3:
@@ -54,21 +54,21 @@ def without_blanks(line: Placed, texts: list[str]) -> Placed:
 
 
 def in_layers(line: Placed, owners: np.ndarray) -> list[Placed]:
-    """Texts that are printed across each other are read one after the other, not letter about."""
+    """Part texts that are printed across each other, so that their letters are not shuffled together."""
     owner = owners[line.glyph]
     if (overlaps(line) & (owner[1:] != owner[:-1])).sum() < 3:
         return [line]
     members = defaultdict(list)
-    for index, own in enumerate(owner.tolist()):
-        members[own].append(index)
+    for index, drawn_by in enumerate(owner.tolist()):
+        members[drawn_by].append(index)
     layers: list[list[int]] = []
-    for own in members.values():
-        slack = 0.25 * line.size[own[0]]
-        free = [layer for layer in layers if line.end[layer[-1]] < line.start[own[0]] + slack]
+    for piece in members.values():
+        slack = 0.25 * line.size[piece[0]]
+        free = [layer for layer in layers if line.end[layer[-1]] < line.start[piece[0]] + slack]
         if free:
-            max(free, key=lambda layer: line.end[layer[-1]]).extend(own)
+            max(free, key=lambda layer: line.end[layer[-1]]).extend(piece)
         else:
-            layers.append(own)
+            layers.append(piece)
     return [line[np.array(layer)] for layer in layers]
 
 
@@ -77,8 +77,10 @@ def untangled(placed: Placed, owners: np.ndarray, texts: list[str]) -> Placed:
     if not len(tangled):
         return placed
     pieces, unused = [placed[~np.isin(placed.line, tangled)]], int(placed.line.max()) + 1
-    for start, end in zip(*(np.searchsorted(placed.line, tangled, side) for side in ("left", "right")), strict=True):
+    starts, ends = np.searchsorted(placed.line, tangled), np.searchsorted(placed.line, tangled, "right")
+    for start, end in zip(starts, ends, strict=True):
         for layer in in_layers(without_blanks(without_copies(placed[np.arange(start, end)]), texts), owners):
-            layer.line[:] = (unused := unused + 1)
+            unused += 1
+            layer.line[:] = unused
             pieces.append(layer)
     return Placed(*(np.concatenate([vars(piece)[name] for piece in pieces]) for name in vars(placed)))

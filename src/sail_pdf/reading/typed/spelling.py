@@ -29,7 +29,7 @@ SARA_AM = re.compile("[\u0e4d\u0e33]([\u0e48-\u0e4b]?)[\u0e32\u0e33]|\u0e33([\u0
 
 
 def raised(text: str, before: str) -> str:
-    """Unicode has no raised form of most signs. There a caret keeps two numbers apart."""
+    """Write a text as raised. Where Unicode has no raised form, a caret keeps two numbers apart."""
     is_word = len(text) > 2 and text.isalpha()
     if ENDING.fullmatch(text) or is_word or (text.isalpha() and before.isalpha() and len(text) > 1):
         return text
@@ -48,7 +48,7 @@ def marked_if_leading(text: str) -> str:
 
 
 def in_logical_order(words: list[str]) -> list[str]:
-    """A file that was not shaped has its vowels in logical order already. Where they stand in words tells which."""
+    """Put vowels after their consonants, unless their places in the words show that they are there already."""
     page = "\n".join(words)
     plain = page.replace(DRAWN_FIRST, "")
     loose = re.sub(f"(?<!{DRAWN_FIRST}){LEADING_VOWEL}", "\u093e", page).replace(DRAWN_FIRST, "")

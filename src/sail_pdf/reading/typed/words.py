@@ -38,7 +38,7 @@ class TypedLines(NamedTuple):
 
 
 def tracking_in(gaps: np.ndarray, texts: list[str], is_spaced: np.ndarray) -> float:
-    """The gap between the letters of a word, if these lone glyphs are words that are spaced out. Else 0."""
+    """Return the gap between the letters of a word, if these lone glyphs are words that are spaced out. Else 0."""
     text, usual = "".join(texts), float(np.sort(gaps)[(len(gaps) - 1) // 2])
     letters = sum(map(str.isalpha, text))
     if letters < max(3 if text.isupper() and usual < 0.5 else 4, 0.5 * len(text)) or usual > WIDEST_TRACKING:
