@@ -1,19 +1,23 @@
 """Make a table of some phrases: its columns, its header, its rows, and the cells that span several of them."""
 
 from bisect import bisect
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median
 
 from ..boxes import Box
-from .columns import Columns, centre_of, find_columns
-from .grid import Entry, TableGrid, grid_of
+from .columns import centre_of, find_columns
+from .grid import TableGrid, grid_of
 from .header import count_header_lines, span_between_walls, tier_borders, widen_titles
-from .lines import WIDEST_LEADING, Printed, Setting, read_lines
+from .lines import WIDEST_LEADING, Printed, Setting
 from .rows import Body
 from .tight import cut_at_borders, cut_at_rivers
 from .values import is_value
 
+LABEL_COLUMNS = 2  # only in these may a label stand for a group of rows
 INDENT = 0.35  # ems; labels whose starts differ less are at one level
+HALFWAY = 0.3  # how far from the middle between two rows that may be, as a share of half their distance
 DEEPEST_STEP = 4.5  # ems from one level to the next. A label that starts further in is centred
 
 
@@ -44,8 +48,6 @@ class Table:
     cells: list[Area]  # those with text, row by row
     header_rows: int
     fillers: list[Box]  # leaders and typed rules, which are in no cell
-    columns: Columns
-    lines: list[list[Entry]]
 
     @property
     def phrases(self) -> list[Box]:
@@ -141,7 +143,7 @@ def spans_rows(grid: TableGrid, stretch: range, starts: list[int], inside: list[
     first, last = inside[0].phrases[0].middle, inside[-1].phrases[-1].middle
     is_centred = abs(first + last - lines[stretch.start].y - lines[stretch.stop - 1].y) < em
     is_between_rules = bool(lines[stretch.start].ruled) and all(len(line.entries) > 1 for line in later)
-    is_group = column < 2 and column not in numeric and len(inside) < max(2, len(later))
+    is_group = column < LABEL_COLUMNS and column not in numeric and len(inside) < max(2, len(later))
     return (is_left_out or (is_centred and is_between_rules and is_group)) and is_one_text(inside, em)
 
 
@@ -158,6 +160,27 @@ def spanning_areas(grid: TableGrid, starts: list[int], cells: list[Area]) -> lis
             is_one_width = len({(cell.left, cell.right) for cell in inside}) == 1
             if is_one_width and spans_rows(grid, stretch, rows, inside, numeric):
                 spans.append(Area(stretch.start, inside[0].left, stretch.stop - 1, inside[0].right))
+    return spans
+
+
+def straddling_areas(grid: TableGrid, starts: list[int], cells: list[Area]) -> list[Area]:
+    """Empty areas over two rows, for the labels that are printed halfway between them."""
+    by_row: dict[int, list[Area]] = defaultdict(list)
+    for cell in cells:
+        by_row[cell.top].append(cell)
+    middles = {cell: (cell.phrases[0].middle + cell.phrases[-1].middle) / 2 for cell in cells}
+    spans = []
+    for upper, lower in pairwise(starts):
+        both = by_row[upper] + by_row[lower]
+        for cell in (cell for cell in both if cell.left < LABEL_COLUMNS):
+            above, below = (
+                [middles[other] for other in by_row[row] if other.left > cell.right] for row in (upper, lower)
+            )
+            is_alone = sum(other.left <= cell.right and cell.left <= other.right for other in both) == 1
+            if above and below and is_alone and cell.left not in grid.lines[lower].ruled:
+                top, bottom = median(above), median(below)
+                if abs(2 * middles[cell] - top - bottom) < HALFWAY * (bottom - top):
+                    spans.append(Area(upper, cell.left, lower, cell.right))
     return spans
 
 
@@ -201,15 +224,7 @@ def table_from(grid: TableGrid, fillers: list[Box]) -> Table:
     if in_header < len(grid.lines):
         starts = Body(grid, in_header).row_starts()
         body = body_areas(grid, starts)
-        body = without_overlaps(body + spanning_areas(grid, starts, body))
+        body = without_overlaps(body + spanning_areas(grid, starts, body) + straddling_areas(grid, starts, body))
         mark_indents(body, grid.setting)
     cells = header + body
-    return Table(
-        cells, bisect(compact(cells), in_header - 1), fillers, grid.columns, [line.entries for line in grid.lines]
-    )
-
-
-def build_table(phrases: list[Box], setting: Setting) -> Table | None:
-    printed = read_lines(phrases, setting)
-    table = table_from(grid_from(printed), printed.fillers) if len(printed.rows) > 1 else None
-    return table if table and table.columns.borders else None
+    return Table(cells, bisect(compact(cells), in_header - 1), fillers)

@@ -10,7 +10,7 @@ from ..boxes import Box
 from ..graphics import distinct
 from ..wording import MARKER, is_figure
 from .lines import OVERLAP, Row, Setting, middle_of
-from .values import NIL, is_datum
+from .values import NIL, is_datum, is_value
 
 # What a phrase across a channel counts against it, where a gap counts 1 for it. A title alone in its line counts less.
 CROSSING, LONE_CROSSING = 0.6, 0.15
@@ -59,7 +59,8 @@ def core_of(box: Box, em: float) -> tuple[float, float]:
 
 def is_item(before: Box, after: Box) -> bool:
     """Whether two phrases are a bullet or a list's number and its text, which share a cell."""
-    return bool(MARKER.fullmatch(before.text)) and not is_figure(before.text) and not is_figure(after.text)
+    is_dash = before.text in ("-", "–") and after.left - before.right < 2 * before.height
+    return bool(MARKER.fullmatch(before.text)) and (is_dash or not is_figure(before.text)) and not is_value(after.text)
 
 
 def find_walls(rows: list[Row], setting: Setting) -> list[Wall]:

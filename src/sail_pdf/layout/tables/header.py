@@ -10,6 +10,7 @@ from .grid import Entry, Extents, GridLine, TableGrid, trimmed
 from .lines import OVERLAP, WIDEST_LEADING
 
 MOST_HEADER_LINES = 9
+MOST_WRAPPED_LINES = 4  # in a header that neither walls nor values mark off
 TITLED = 0.7  # a whole header has a title of its own over this share of the columns
 AMOUNT = re.compile(r"[$€£]|^[(—–-]|^\d+,\d{3}\S*$")  # what a title in figures does not look like
 ALIGNED = 0.6  # ems
@@ -93,24 +94,22 @@ def count_above_words(grid: TableGrid) -> int:
     """The header of a table of words ends at the first rule, with the bold type, or with the first row."""
     lines = grid.lines
     limit = min(MOST_HEADER_LINES, len(lines) - 1)
-    if lines[0].entries[0].text.endswith(":") and not lines[0].is_bold:  # a form's labels and their values
+    if (
+        lines[0].has_label and lines[0].entries[0].text.endswith(":") and not lines[0].is_bold
+    ):  # a form's labels and their values
         return 0
+    rows = 0  # lines with several entries that stand apart, of which a header has one at most
     for count in range(1, limit + 1):
-        has_rows = (
-            sum(
-                len(line.entries) > 1 and grid.step(number) > WIDEST_LEADING
-                for number, line in enumerate(lines[:count])
-                if number
-            )
-            > 1
-        )
-        is_short = count <= 4 or grid.columns.is_walled
-        if is_ruled_off(grid, count) and is_short and not has_rows:
+        if rows > 1 or (count > MOST_WRAPPED_LINES and not grid.columns.is_walled):
+            break
+        if is_ruled_off(grid, count):
             return count
+        if len(lines[count].entries) > 1 and grid.step(count) > WIDEST_LEADING:
+            rows += 1
     bold = next((count for count, line in enumerate(lines[: limit + 1]) if not line.is_bold), 0)
     while bold > 1 and lines[bold - 1].is_label_only:
         bold -= 1
-    return bold or with_last_lines(grid, 1, min(limit, 4))
+    return bold or with_last_lines(grid, 1, min(limit, MOST_WRAPPED_LINES))
 
 
 def count_above_rule(grid: TableGrid, records: list[int]) -> int:
@@ -131,7 +130,7 @@ def count_header_lines(grid: TableGrid) -> int:
     records = [number for number, line in enumerate(lines) if is_record(line)]
     counts = range(1, min(len(lines), MOST_HEADER_LINES + 1))
     ruled_off = next((count for count in counts if is_ruled_off(grid, count)), len(lines))
-    numeric = numeric_columns(lines[min(records[0], ruled_off + 2) :]) if records else set()
+    numeric = numeric_columns(lines[min(records[0], ruled_off + 2, MOST_WRAPPED_LINES + 1) :]) if records else set()
     records = [number for number in records if lines[number].data_columns & numeric]
     if not records or records[0] > MOST_HEADER_LINES + 3:
         return count_above_words(grid)
@@ -266,7 +265,8 @@ def tier_borders(grid: TableGrid, count: int) -> dict[int, set[int]]:
         closed = set(header[number].ruled)
         is_apart = grid.step(number) > WIDEST_LEADING and not grid.columns.is_walled
         if is_apart and not closed:
-            closed = every
+            cut_short = [entry.columns for entry in header[number - 1].entries if entry.text.endswith(",")]
+            closed = set() if len(cut_short) == len(header[number].entries) else set(every)
         for upper in header[number - 1].entries:
             beneath = [entry for line in header[number:] for entry in line.entries if entry.meets(upper)]
             if any(entry.first > upper.first or entry.last < upper.last for entry in beneath[:1]):

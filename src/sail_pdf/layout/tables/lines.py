@@ -36,9 +36,6 @@ class Setting:
     em: float
     is_exact: bool = True  # whether the words' boxes come from type, and not from OCR
 
-    def rows_of(self, phrases: list[Box]) -> list[Row]:
-        return with_signs_attached(group_rows(phrases), self.words, self.em)
-
     def has_bold(self, phrase: Box) -> bool:
         return self.is_bold[phrase.words[0]]
 

@@ -193,6 +193,8 @@ def find_parts(phrases: list[Box], page: Setting) -> list[Part]:
     if not rows or (len(rows) == 1 and len(rows[0]) == 1):
         return [*rows, *([filler] for filler in printed.fillers)]
     grid = grid_from(printed)
+    if grid.columns.size == 1 and not any(line.ruled for line in grid.lines):  # only rules make one column a table
+        return [*rows, *([filler] for filler in printed.fillers)]
     if (gutter := gutter_of(grid)) is not None:
         boxes = [entry.box for line in grid.lines for entry in line.entries] + printed.fillers
         left, right = (

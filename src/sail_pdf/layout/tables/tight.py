@@ -1,6 +1,7 @@
 """Cut the phrases that hold several cells, where a table is set so tightly that only a space parts them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,15 +9,16 @@ import numpy as np
 
 from ..boxes import Box, merge
 from ..wording import CURRENCIES, MARKER
-from .columns import Columns, centre_of
+from .columns import Columns, centre_of, core_of
 from .lines import Row, Setting
-from .values import is_datum, is_value
+from .values import is_datum, is_value, parts_thousands
 
 FLUSH = 0.07  # ems; typed cells of a column line up more exactly than this, and other words seldom do
 NEARLY_FLUSH = 0.25  # enough where the gap itself is no ordinary space
 ROUGHLY_FLUSH = 0.6  # enough for one side of a cut if the other is flush
 ODD_SPACE = 0.07  # typed spaces differ less from each other, unless the text is justified
 USUAL_SPACE, WIDE_SPACE = 0.28, 0.38
+AT_BORDER = 0.5
 RIVER = 0.75  # of the phrases across a column's edge, so many must have a word that starts there
 
 
@@ -50,6 +52,12 @@ class Place(NamedTuple):
     is_by_values: bool  # its line or the next has values, so it is no title over other titles
 
 
+class Cut(NamedTuple):
+    column: int  # of the cell that begins there
+    misfit: float
+    end: int  # how many words come before it
+
+
 def cut(rows: list[Row], starts: set[int], setting: Setting) -> list[Row]:
     """Cut the phrases before the words that have these numbers."""
 
@@ -67,11 +75,12 @@ def cut(rows: list[Row], starts: set[int], setting: Setting) -> list[Row]:
 
 
 def spaces_in(phrase: Box, setting: Setting) -> list[Space]:
-    """A bullet stays with its text, and a sign with its figure."""
+    """A bullet stays with its text, a sign with its figure, and a figure's thousands with its rest."""
     return [
         Space(before, after)
         for before, after in pairwise(setting.words_of(phrase))
         if after.left > centre_of(before)
+        and not parts_thousands(before, after, setting.em)
         and before.text not in CURRENCIES
         and after.text not in ("%", "€")
         and not (before.left == phrase.left and MARKER.fullmatch(before.text))
@@ -150,45 +159,57 @@ class Cutter:
         entries = self.entries[column]
         return is_datum(merge(words).text) and 2 * sum(is_value(box.text) for box in entries) > len(entries)
 
-    def fits(self, head: list[Box], rest: list[Box], home: int, column: int, place: Place) -> bool:
-        """Whether the words before a space are an entry of one column, and those after it begin with one of another."""
+    def fit(self, head: list[Box], rest: list[Box], home: int, column: int, place: Place) -> float | None:
+        """How far off the words before a space are as an entry of one column, and those after it as one of another.
+
+        None if they are too far off to be such entries.
+        """
         tail = min((rest[:end] for end in range(1, len(rest) + 1)), key=lambda tail: min(self.misfit(tail, column)))
         if self.columns.at((tail[0].left + tail[-1].right) / 2) != column:
-            return False
+            return None
         before, after = self.misfit(head, home), self.misfit(tail, column)
-        worst, nearest = max(min(before), min(after)), min(before.right, before.centre, after.left, after.centre)
-        is_alone = place.is_alone
+        worst = max(min(before), min(after))
+        at_cut = min(before.right, before.centre, after.left, after.centre)
         if self.is_entry(rest, column):
-            return min(after) < NEARLY_FLUSH or (not is_alone and worst < ROUGHLY_FLUSH)
-        if is_alone:  # a title across the table has spaces that happen to fit some borders, but not all
-            last = self.columns.at(rest[-1].right - 0.5 * self.setting.em)
-            are_flush = (
-                any(self.misfit([word], later).left < FLUSH for word in rest) for later in range(column, last + 1)
+            is_beside_cells = home == 0 or not place.is_alone
+            fits = is_beside_cells and (min(after) < NEARLY_FLUSH or worst < ROUGHLY_FLUSH)
+        elif place.is_alone:  # a title across the table has spaces that happen to fit some borders, but not all
+            reached = range(column, self.columns.at(rest[-1].right - AT_BORDER * self.setting.em) + 1)
+            fits = worst < FLUSH and all(
+                any(self.misfit([word], later).left < FLUSH for word in rest) for later in reached
             )
-            return worst < FLUSH and all(are_flush)
-        if Space(head[-1], rest[0]) in self.odd:
-            return worst < ROUGHLY_FLUSH or nearest < FLUSH
-        return worst < (ROUGHLY_FLUSH if place.is_by_values else FLUSH) and nearest < FLUSH
+        elif Space(head[-1], rest[0]) in self.odd:
+            fits = worst < ROUGHLY_FLUSH or at_cut < FLUSH
+        else:
+            fits = worst < (ROUGHLY_FLUSH if place.is_by_values else FLUSH) and at_cut < FLUSH
+        return worst if fits else None
 
-    def starts_in(self, phrase: Box, place: Place) -> list[int]:
-        """The numbers of the words that begin a cell."""
-        words, spaces, em = self.setting.words_of(phrase), spaces_in(phrase, self.setting), self.setting.em
-        narrowest = min((space.width for space in spaces), default=0)
-        starts, begin = [], 0
-        for space in spaces:
+    def cuts_in(self, words: list[Box], spaces: list[Space], place: Place) -> Iterator[Cut]:
+        """The spaces at which the first cell among some words may end."""
+        em, at = self.setting.em, self.columns.at
+        narrowest, last = min(space.width for space in spaces), at(core_of(words[-1], em)[1])
+        for space in (space for space in spaces if space.before in words):
             end = words.index(space.after)
-            head, rest = words[begin:end], words[end:]
-            home, column = self.columns.at((head[0].left + head[-1].right) / 2), self.columns.at(centre_of(rest[0]))
-            column = max(column, home + 1)
-            if column > self.columns.span_of(phrase, em)[1]:
+            head, rest = words[:end], words[end:]
+            home = at((head[0].left + head[-1].right) / 2)
+            column = max(at(centre_of(rest[0])), home + 1)
+            if column > last:
                 continue
-            is_at_border = self.columns.at(space.before.right - 0.5 * em) < self.columns.at(space.after.left + 0.5 * em)
+            is_at_border = at(space.before.right - AT_BORDER * em) < at(space.after.left + AT_BORDER * em)
             stands_out = space.width > max(WIDE_SPACE * em, 1.5 * narrowest)
-            are_values = self.is_entry(head[-1:], home) and self.is_entry(rest[:1], column) and is_value(phrase.text)
-            if (is_at_border and (stands_out or are_values)) or self.fits(head, rest, home, column, place):
-                starts.append(space.after.words[0])
-                begin = end
-        return starts
+            are_values = self.is_entry(head[-1:], home) and self.is_entry(rest[:1], column)
+            misfit = self.fit(head, rest, home, column, place)
+            if is_at_border and (stands_out or (are_values and is_value(merge(words).text))):
+                misfit = 0
+            if misfit is not None:
+                yield Cut(column, misfit, end)
+
+    def starts_in(self, phrase: Box, place: Place) -> Iterator[int]:
+        """The numbers of the words that begin a cell."""
+        words, spaces = self.setting.words_of(phrase), spaces_in(phrase, self.setting)
+        while spaces and (best := min(self.cuts_in(words, spaces, place), default=None)):
+            words = words[best.end :]
+            yield words[0].words[0]
 
 
 def cut_at_borders(rows: list[Row], columns: Columns, setting: Setting) -> list[Row]:

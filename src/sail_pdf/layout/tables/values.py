@@ -8,6 +8,9 @@ from ..wording import CURRENCIES, YEAR, is_figure
 CODES = "EUR|USD|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|RM|Rs\\.?|kr\\.?|[A-Z]{1,2}\\$"
 # A figure with a currency's code before it, or with a short unit or a footnote's mark behind it.
 QUANTITY = re.compile(rf"(?:(?:{CODES}) ?|\*+)?(?P<figure>[^A-Za-z]+?)(?: ?(?:[^\W\d]|[°/]){{1,5}}(?:\.|\(\w+\))?)?")
+DIGIT = re.compile(r"\d")
+THOUSANDS = re.compile(r"(?:^|[^\d.,])\d{1,3} \d{3}(?:[.,]\d{1,2})?\D*$")
+WIDEST_THOUSANDS_GAP = 0.42  # ems
 NIL = re.compile(rf"[{CURRENCIES}]? ?[-−–—]{{1,3}} ?%?")
 DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}")
 PERIOD = re.compile(r"(?:\d{1,2}, )?(?:19|20)\d\d(?:[^\d%]{0,12}|(?: ?\(\d\))+)")
@@ -31,7 +34,13 @@ def is_value(text: str) -> bool:
 def is_datum(text: str) -> bool:
     """Whether a text is a value that is unlikely to head a column, as years and dates do."""
     is_time = YEAR.fullmatch(text) or DATE.fullmatch(text) or PERIOD.fullmatch(text)
-    return is_value(text) and not is_time
+    return is_value(text) and not is_time and (DIGIT.search(text) or NIL.fullmatch(text)) is not None
+
+
+def parts_thousands(before: Box, after: Box, em: float) -> bool:
+    """Whether the space between two words is that in 12 500."""
+    is_narrow = after.left - before.right < WIDEST_THOUSANDS_GAP * em
+    return is_narrow and after.text[0].isdigit() and THOUSANDS.search(f"{before.text} {after.text}") is not None
 
 
 def leading_signs(rows: list[list[Box]], words: list[Box]) -> set[str]:
