@@ -17,7 +17,7 @@ from sail_pdf.layout.model.pieces import Pieces, propose
 from sail_pdf.layout.pairs import areas_of
 from sail_pdf.layout.upright import turn_upright
 
-from .inputs import Input, Label, as_scan, read_input, varied
+from .inputs import Input, Label, as_scan, read_input, thinned, varied
 
 INSETS = ("table", "figure", "formula")
 # Labels that leave a choice of kinds. Whether the lines of such a region are one block is left open too.
@@ -26,7 +26,7 @@ OPEN_LABELS = {
     "prose": ("paragraph", "item", "code"),
     "text": ("paragraph", "heading", "item", "caption", "footnote", "margin", "code"),
 }
-SCANNED_SHARE = 0.3  # of the made pages
+SCANNED_SHARE, THINNED_SHARE = 0.3, 0.25  # of the made pages
 COVERED = 0.6  # of an area, for it to be part of the insets that cover it
 MOST_PIECES = 900  # a page with more would outweigh a batch
 UNKNOWN = -1
@@ -91,4 +91,6 @@ def inputs_in(file: Path, regions: list[dict[str, Any]], is_real: bool) -> Itera
             else:
                 inputs = [as_scan(typed, page, chance) if chance.random() < SCANNED_SHARE else varied(typed, chance)]
         yield from inputs
+        if not is_real and chance.random() < THINNED_SHARE:
+            yield thinned(inputs[0], chance)
     pdf.close()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import compress
 from random import Random
 from typing import NamedTuple
 
@@ -146,6 +147,21 @@ def with_outlines(page: Input, label: Label, chance: Random) -> Input:
         lines += filter(None, (as_recognised(line, chance, 0.08) for line in drawn))
     shapes = np.vstack([page.graphics.shapes, np.reshape(letters, (-1, 4))])
     return page._replace(lines=lines, graphics=page.graphics._replace(shapes=shapes))
+
+
+def thinned(page: Input, chance: Random) -> Input:
+    """With many of its regions wiped out, since real pages are often emptier than the made ones."""
+    share = chance.uniform(0.3, 0.85)
+    is_wiped = np.array([chance.random() < share for _ in page.labels])
+    wiped = np.array([label.box for label in page.labels])[is_wiped] + np.array([-3, -3, 3, 3])
+
+    def is_kept(boxes: np.ndarray) -> np.ndarray:
+        is_within = (boxes[:, None, :2] > wiped[:, :2]) & (boxes[:, None, 2:] < wiped[:, 2:])
+        return ~is_within.all(axis=2).any(axis=1)
+
+    ends = np.array([[line[0].x, line[0].y, line[-1].x, line[-1].y] for line in page.lines]).reshape(-1, 4)
+    graphics = Graphics(*(boxes[is_kept(boxes)] for boxes in page.graphics))
+    return Input(list(compress(page.lines, is_kept(ends))), graphics, page.size, list(compress(page.labels, ~is_wiped)))
 
 
 def varied(page: Input, chance: Random) -> Input:

@@ -19,7 +19,7 @@ from .made import browser, latex, office
 # For each typesetter: how many documents it makes, and of how many pages.
 SETTERS = {
     "browser": (browser.make_pdf, 36, 100),
-    "latex": (latex.make_pdf, 16, 25),
+    "latex": (latex.make_pdf, 20, 25),
     "office": (office.make_pdf, 2, 80),
 }
 LINK = "https://region.invalid/"

@@ -32,7 +32,7 @@ def mixture(blocks: Blocks) -> list[Maker]:
         *[prose + [blocks.table] * 8 + [blocks.tables_in_a_row] * 3 + [blocks.pair, blocks.wrapped, blocks.items]] * 3,
         *[prose + figures * 2 + [blocks.table]] * 2,
         [blocks.paragraph] * 12 + [blocks.section, blocks.quotation],
-        prose + [blocks.items] * 5 + rare,
+        prose + [blocks.items] * 5 + rare + [blocks.references, blocks.code],
         prose + [blocks.accounts] * 12,
         prose
         + [blocks.fields] * 5
@@ -50,8 +50,13 @@ def column(blocks: Blocks, makers: list[Maker], width: float, height: float, sty
         )
     elif not first and writer.happens(0.25):
         first = blocks.section(width)
+    elif not first and writer.happens(0.15):
+        first = blocks.table_end(width)
     count = writer.randint(1, 3) if writer.happens(0.08) else 2 + int(height / size / 7)
-    content = "".join(box(part) for part in [first, *(writer.choice(makers)(width) for _ in range(count))])
+    parts = [first, *(writer.choice(makers)(width) for _ in range(count))]
+    if writer.happens(0.1):  # it may come to stand last, with its text on the next page
+        parts.insert(writer.randint(len(parts) // 2, len(parts)), blocks.heading(width))
+    content = "".join(map(box, parts))
     return f'<div class="column" style="width:{width:.0f}pt;height:{height:.0f}pt;{style}">{content}</div>'
 
 
@@ -97,7 +102,7 @@ def body(blocks: Blocks, width: float, height: float) -> str:
     if genre < 0.04:
         title = blocks.heading(width, 0) if writer.happens(0.7) else ""
         return column(blocks, [blocks.contents], width, height, first=title + blocks.contents(width))
-    if genre < 0.09:
+    if genre < 0.095:
         return column(blocks, [blocks.remark, blocks.lines, blocks.fields], width, height, first=invoice(blocks, width))
     if genre < 0.11:  # a receipt
         narrow = min(width, 26 * blocks.theme.size)
@@ -197,7 +202,11 @@ def page(writer: Writer, width: float, height: float) -> str:
     inset, top, bottom = width * writer.uniform(0.04, 0.17), *(height * writer.uniform(0.075, 0.13) for _ in range(2))
     parts = [ornament(blocks, width, height)] if writer.happens(0.5 if is_slide else 0.13) else []
     if not is_slide and writer.happens(0.5):
-        parts.append(margin(blocks, "top", inset, max(8, top - writer.uniform(2.3, 5.5) * blocks.theme.size)))
+        distance = max(8, top - writer.uniform(2.3, 5.5) * blocks.theme.size)
+        parts.append(margin(blocks, "top", inset, distance))
+        if distance > 28 and writer.happens(0.1):  # the stamp of a download
+            stamp = f"{writer.label(2, 3)} {writer.address()} {writer.date()}"
+            parts.append(region("margin", stamp, f"position:absolute;top:6pt;left:{inset:.0f}pt;font-size:7pt"))
     elif writer.happens(0.3):
         top *= writer.uniform(0.25, 0.8)
     if writer.happens(0.7):

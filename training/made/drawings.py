@@ -192,8 +192,9 @@ def pie(writer: Writer, drawing: Drawing, plot: Plot, series: int) -> None:
 
 def diagram(writer: Writer, drawing: Drawing, plot: Plot, series: int) -> None:
     size = drawing.size
-    across = writer.randint(2, max(2, min(5, int((plot.right - plot.left) / size / 8))))
-    down = writer.randint(1, max(1, min(5, int((plot.bottom - plot.top) / size / 5))))
+    has_titles = writer.happens(0.3)
+    across = writer.randint(1, max(2, min(5, int((plot.right - plot.left) / size / 8))))
+    down = writer.randint(1 if across > 1 else 2, max(2, min(5, int((plot.bottom - plot.top) / size / 5))))
     width, height = (plot.right - plot.left) / across, (plot.bottom - plot.top) / down
     is_round, is_filled, before = writer.happens(0.35), writer.happens(0.6), None
     for place in range(across * down):
@@ -209,7 +210,8 @@ def diagram(writer: Writer, drawing: Drawing, plot: Plot, series: int) -> None:
         lines = writer.randint(1, max(1, min(3, int(half_height / size * 1.4))))
         for line in range(lines):
             text = (writer.words if line else writer.label)(1, 3)[: int(3.4 * half_width / size)]
-            drawing.labels.append(Label(x, y + 1.2 * size * (line - (lines - 1) / 2), text))
+            is_title = has_titles and line == 0 and len(text) < 2.4 * half_width / size
+            drawing.labels.append(Label(x, y + 1.3 * size * (line - (lines - 1) / 2), text, is_title=is_title))
         if before:
             tip = (x - half_width, y) if before[1] == y else (x, y - half_height)
             start = (before[0] + half_width, y) if before[1] == y else (before[0], before[1] + half_height)

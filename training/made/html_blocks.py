@@ -154,9 +154,11 @@ class Blocks:
 
     def references(self, width: float) -> str:
         writer, is_numbered = self.writer, self.writer.happens(0.5)
-        look = f"margin:0 0 {writer.one_of(0, 0.4, 0.8)}em 2.4em;text-indent:-2.4em;font-size:0.9em"
-        lead = '<span style="display:inline-block;text-indent:0;width:2.4em">[{}]</span>' if is_numbered else ""
-        return "".join(
+        look = f"margin:0 0 {writer.one_of(0, 0.4, 0.8)}em 2.4em;text-indent:-2.4em;"
+        look += f"font-size:{writer.one_of(0.8, 0.9, 1)}em"
+        mark = writer.one_of("[{}]", "{}.")
+        lead = f'<span style="display:inline-block;text-indent:0;width:2.4em">{mark}</span>' if is_numbered else ""
+        return (self.heading(width, 1) if writer.happens(0.5) else "") + "".join(
             region("item" if is_numbered else "paragraph", lead.format(number) + writer.reference(), look)
             for number in range(1, writer.randint(4, 14))
         )
@@ -185,9 +187,14 @@ class Blocks:
         values = [writer.name, writer.date, writer.code, writer.label]
         if writer.happens(0.4):
             values = [lambda: blank, lambda: "_" * 18, lambda: boxes]
+        elif writer.happens(0.3):  # filled in with a typewriter
+            typed = '<span style="font-family:Liberation Mono;border-bottom:0.6pt solid;padding:0 2em">{}</span>'
+            values = [lambda: typed.format(writer.name(1, 6 // across))]
+        colon, case = writer.one_of(":", ":", ""), writer.one_of(str, str, str.upper)
         for _ in range(writer.randint(2, 6)):
             pairs = (
-                f'<span style="{look}">{writer.label(1, 2)}:</span> {writer.choice(values)()}' for _ in range(across)
+                f'<span style="{look}">{case(writer.label(1, 2))}{colon}</span> {writer.choice(values)()}'
+                for _ in range(across)
             )
             rows.append(region("paragraph", "".join(box(pair, "flex:1") for pair in pairs), "display:flex"))
         return box("".join(rows), f"margin:1em 0;text-align:left;line-height:{writer.uniform(1.2, 2.2):.1f}")
@@ -196,7 +203,7 @@ class Blocks:
         writer, page, rows = self.writer, self.writer.randint(1, 30), []
         leader = writer.one_of("", "." * 250, "." * 250, ". " * 150)
         is_numbered, has_parts, gap = writer.happens(0.6), writer.happens(0.5), writer.uniform(0, 0.8)
-        for number in range(1, writer.randint(6, 26)):
+        for number in range(1, writer.randint(4, writer.one_of(8, 26, 26))):
             is_part, page = has_parts and writer.happens(0.25), page + writer.randint(0, 9)
             title = writer.name(1, 8)[: int(1.5 * width / self.theme.size)]
             parts = (
@@ -213,7 +220,14 @@ class Blocks:
     def code(self, width: float) -> str:
         frame = self.writer.one_of("", "background:#f2f2f2;padding:0.6em", "border:0.6pt solid;padding:0.6em")
         look = f"font:0.88em/1.25 'Liberation Mono';white-space:pre-wrap;text-align:left;margin:0.9em 0;{frame}"
-        return region("code", escape("\n".join(self.writer.program())), look)
+        lines = [escape(line) for line in self.writer.program()[: self.writer.one_of(1, 2, 14, 14)]]
+        if self.writer.happens(0.4):
+            lines = [
+                f'<span style="color:{self.writer.one_of("#238", "#999", "#085")}">{line}</span>' for line in lines
+            ]
+        if self.writer.happens(0.25):
+            lines = [f"<small>{number:2}</small>  {line}" for number, line in enumerate(lines, 1)]
+        return region("code", "\n".join(lines), look)
 
     def formula(self, width: float) -> str:
         writer = self.writer
@@ -232,7 +246,7 @@ class Blocks:
     def caption(self, subject: str) -> str:
         label, text = self.writer.caption(subject)
         form = self.writer.one_of("{} {}", "{} {}", "<b>{}</b> {}", "<b>{}</b> {}", "{}<br>{}")
-        if subject == "Figure" and self.writer.happens(0.2):
+        if subject == "Figure" and self.writer.happens(0.25):
             text = self.writer.one_of(text, text, f"({self.writer.name(1, 3)} {self.writer.year()})")
             return region("caption", text, f"{self.theme.caption};font-size:0.8em;font-weight:normal")
         if self.writer.happens(0.2):
@@ -268,12 +282,13 @@ class Blocks:
             ],
         )
         header += writer.one_of("", ";text-align:center") + writer.one_of("", ";vertical-align:bottom")
+        header += writer.one_of("", "", "", "", "", ";font-size:1.15em", ";font-size:0.85em")
         has_bold_labels, wrapped, rows = writer.happens(0.15), writer.one_of("left", "left", "justify", "center"), []
         for number, row in enumerate(table.rows):
             cells, column = [], 0
             for cell in row:
                 aligned = {"r": "right", "c": "center", "p": wrapped}.get(table.aligned[column], "left")
-                aligned = "center" if cell.columns > 1 and column else aligned
+                aligned = "center" if cell.is_centred or (cell.columns > 1 and column) else aligned
                 look = [
                     f"text-align:{aligned}",
                     padding,
@@ -289,7 +304,7 @@ class Blocks:
                     header: number < table.header_rows,
                 }
                 look += [trait for trait, applies in shares.items() if applies]
-                text = cell.text.replace("\n", "<br>")
+                text = cell.text.replace("\n", "<br>") or ("" if any(other.text for other in row) else "&nbsp;")
                 if cell.is_picture:
                     text += picture(writer.uniform(30, 70), writer.uniform(25, 70), "display:block;margin:4pt auto")
                 cells.append(f'<td colspan="{cell.columns}" style="{";".join(look)}">{text}</td>')
@@ -364,6 +379,12 @@ class Blocks:
         )
         return "".join(region("paragraph", make(), look) for _ in range(writer.randint(4, 12)))
 
+    def table_end(self, width: float) -> str:
+        """The last rows of a table that began on the page before."""
+        table = make_table(self.writer, width / self.theme.size)
+        table.rows, table.header_rows = table.rows[-self.writer.randint(2, 6) :], 0
+        return box(self.set_table(table), "margin-bottom:1.5em") if len(table.aligned) > 2 else self.paragraph(width)
+
     def accounts(self, width: float) -> str:
         writer, look = self.writer, f"text-align:{self.writer.one_of('center', 'left')};font-weight:bold"
         lines = "<br>".join(writer.name(2, 5) for _ in range(writer.randint(1, 2)))
@@ -374,7 +395,7 @@ class Blocks:
 
     def image(self, width: float) -> str:
         writer = self.writer
-        if width > 130 and writer.happens(0.7):
+        if width > 130 and writer.happens(0.62):
             content = as_svg(make_drawing(writer, width, self.theme.size))
         else:
             content = picture(width, min(380, width * writer.uniform(0.25, 1.2)), "display:block")

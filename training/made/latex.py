@@ -78,8 +78,10 @@ class Paper:
     def text(self, most: int, mathematics: float) -> str:
         writer, words = self.writer, escaped(self.writer.prose(most)).split()
         for _ in range(int(len(words) * mathematics * writer.random())):
-            inline = writer.one_of(term(writer, 0, False), expression(writer, 0), term(writer, 1, False)).latex
-            if "bmatrix" not in inline and "log" not in inline:
+            inline = writer.one_of(
+                term(writer, 0, False), expression(writer, 0), term(writer, 1, False), equation(writer, 14)
+            ).latex
+            if "bmatrix" not in inline and "text" not in inline:
                 words.insert(writer.randint(1, len(words)), f"${inline}$")
         return " ".join(words)
 

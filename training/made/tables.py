@@ -18,6 +18,7 @@ class MadeCell(NamedTuple):
     indent: int = 0
     is_sum: bool = False  # it has a rule above it
     is_picture: bool = False
+    is_centred: bool = False
     is_joined: bool = False  # with the cell beneath, so that no rule parts them
 
 
@@ -113,7 +114,9 @@ def statement(writer: Writer, widest: int) -> MadeTable:
             MadeCell(f"{writer.name(2, 3)}\n{writer.one_of('', writer.date())}".strip(), periods) for _ in range(2)
         ]
         rows = [[MadeCell(""), *groups], rows[-1]]
-    header_rows = len(rows)
+    if writer.happens(0.25):
+        rows.append([MadeCell(""), MadeCell(writer.choice(SCALES), 2 * periods)])
+    header_rows, has_blanks, is_centred = len(rows), writer.happens(0.5), writer.happens(0.25)
 
     def line(label: MadeCell, sign: str, is_sum: bool = False) -> Row:
         row = [label]
@@ -125,12 +128,16 @@ def statement(writer: Writer, widest: int) -> MadeTable:
     for _ in range(writer.randint(1, 5)):
         for _ in range(writer.one_of(0, 1, 1, 1, 2)):
             title = writer.one_of(writer.label(1, 3), f"{writer.label(1, 9)}:", writer.label(1, 5).upper())
-            rows.append([MadeCell(title, 1 + 2 * periods, is_bold=writer.happens(0.6))])
+            rows.append(
+                [MadeCell(title, 1 + 2 * periods, writer.happens(0.6), is_centred=is_centred and title.isupper())]
+            )
         for number in range(writer.randint(1, 8)):
             label = MadeCell(writer.label(1, writer.one_of(3, 5, 7, 7, 24)), indent=1)
             rows.append(line(label, "$" if number == 0 else ""))
         total = MadeCell(f"Total {writer.words(1, 4)}", is_bold=writer.happens(0.4), indent=writer.one_of(0, 2))
         rows.append(line(total, writer.one_of("", "$"), is_sum=True))
+        if has_blanks:
+            rows += [[MadeCell("", 1 + 2 * periods)]] * writer.randint(1, 2)
     return MadeTable(rows, header_rows, "l" + "lr" * periods, writer.one_of("sums", "sums", "zebra", "rows"))
 
 
@@ -147,6 +154,16 @@ def texts(writer: Writer, widest: int) -> MadeTable:
     makers = [writer.one_of(wordy, wordy, wordy, wordy, listed, writer.label, writer.numbers()) for _ in range(count)]
     makers[0], makers[-1] = writer.one_of(writer.label, writer.label, writer.code, wordy), wordy
     header = [cells(*(writer.label() for _ in makers))] if writer.happens(0.85) else []
+    if header and count > 2 and writer.happens(0.15):  # a few very tall rows, as in surveys of laws
+        rows = [
+            cells(
+                writer.name(1, 1),
+                *(writer.one_of(writer.prose(5), writer.prose(2), "Y") for _ in range(count - 2)),
+                writer.prose(5),
+            )
+            for _ in range(writer.randint(1, 3))
+        ]
+        return MadeTable(header + rows, 1, "l" + "p" * (count - 1), "grid")
     rows = [
         cells(*("" if writer.happens(0.07) else make() for make in makers))
         for _ in range(writer.randint(2 - len(header), 7))
@@ -163,6 +180,14 @@ def records(writer: Writer, widest: int) -> MadeTable:
     rows = [cells(*(make() for make in makers)) for _ in range(1 + row_count(writer))]
     header = cells(*(writer.label(1, 2) for _ in makers))
     return MadeTable([header, *rows], 1, writer.choice("llc") * len(makers), writer.choice(RULINGS))
+
+
+def properties(writer: Writer, widest: int) -> MadeTable:
+    """Labels and their values, which rules or shades make a table."""
+    values = [writer.name, writer.date, writer.code, writer.numbers(), lambda: f"{writer.name()}\n{writer.name()}"]
+    colon = writer.one_of("", ":")
+    rows = [cells(writer.label(1, 3) + colon, writer.choice(values)()) for _ in range(writer.randint(3, 9))]
+    return MadeTable(rows, 0, writer.one_of("ll", "ll", "lr"), writer.one_of("grid", "rows", "zebra", "tiles"))
 
 
 def to_fill_in(writer: Writer, widest: int) -> MadeTable:
@@ -183,20 +208,28 @@ def one_column(writer: Writer, widest: int) -> MadeTable:
 
 
 def invoice_items(writer: Writer, widest: int) -> MadeTable:
+    longest = writer.one_of(0, 0, 1, 3, 5)
     money = writer.one_of("{:,.2f}", "${:,.2f}", "{:.2f} €", "{:.2f}")
 
     def amount() -> str:
         return money.format(writer.uniform(1, 3000))
 
     def described() -> str:
-        return writer.label(1, 6) + (f"\n{writer.label(3, 14)}" if writer.happens(0.3) else "")
+        details = (
+            writer.one_of(writer.label(2, 9), f"{writer.label(1, 1)}: {writer.code()}")
+            for _ in range(writer.randint(0, longest))
+        )
+        return "\n".join([writer.label(1, 6), *details])
 
     before = writer.one_of([], [], [writer.code], [lambda: str(writer.randint(1, 9))])
     between = [lambda: str(writer.randint(1, 20)), amount, lambda: "19%", writer.date][: writer.randint(0, widest // 2)]
     makers = [*before, described, *between, amount]
     rows = [cells(*(writer.label(1, 2) for _ in makers))]
     rows += [cells(*(make() for make in makers)) for _ in range(writer.one_of(1, 1, 2, 3, 4, 6, 10))]
-    for _ in range(writer.randint(0, 4)):
+    sums = writer.randint(0, 4)
+    if sums and writer.happens(0.4):
+        rows.append(cells(*[""] * len(makers)))
+    for _ in range(sums):
         rows.append(cells(*[""] * (len(makers) - 2), writer.label(1, 2) + writer.one_of("", ":"), amount()))
     aligned = "l" * (len(before) + 1) + "r" * (len(between) + 1)
     return MadeTable(rows, 1, aligned, writer.choice([*RULINGS, "header", "header", "none"]))
@@ -226,6 +259,7 @@ def with_pictures(writer: Writer, table: MadeTable) -> MadeTable:
 def make_table(writer: Writer, width: float) -> MadeTable:
     """A table of any kind for a column that is `width` ems wide."""
     kinds = [*[figures] * 7, *[texts] * 5, statement, statement, records, records, to_fill_in, to_fill_in, one_column]
+    kinds += [properties, invoice_items]
     kind = writer.choice(kinds)
     table = kind(writer, max(3, min(12, int(width / 4.5))))
     if kind in (figures, texts, records) and width > 30 and writer.happens(0.18):

@@ -31,11 +31,14 @@ def heading_style(writer: Writer, level: int, accent: str, spacing: float) -> st
         scale = 1
     bold, coloured, capitals = "font-weight:bold", f"color:{accent}", "text-transform:uppercase"
     shares = {bold: 0.68, coloured: 0.3, capitals: 0.17, "font-style:italic": 0.12, "text-decoration:underline": 0.05}
+    shares["font-variant:small-caps"] = 0.06
     traits = [trait for trait, share in shares.items() if writer.happens(share)]
-    if scale < 1.15 and not traits:
+    is_plain = scale < 1.15 and not traits and writer.happens(0.15)  # only the space around it tells
+    if scale < 1.15 and not traits and not is_plain:
         traits = [writer.one_of(bold, bold, bold, coloured, capitals, "font-style:italic")]
     extras = {
         f"font-family:'{writer.choice(FAMILIES)}'": 0.35,
+        "letter-spacing:0.08em": 0.05,
         "text-align:center": 0.3 if level == 0 else 0.1,
         f"border-bottom:0.7pt solid {accent}": 0.08,
         f"background:{accent};color:white;padding:0.2em 0.4em": 0.05,
@@ -43,6 +46,8 @@ def heading_style(writer: Writer, level: int, accent: str, spacing: float) -> st
     traits += [trait for trait, share in extras.items() if writer.happens(share)]
     above = (max(spacing, 0.5) + writer.uniform(0.1, 1.5)) / scale
     below = writer.one_of(writer.uniform(0, 0.4), writer.uniform(0.3, 1.1), spacing / scale)
+    if is_plain:
+        above, below = max(2.2, spacing + 1), 1
     spaced = f"margin:{above:.2f}em 0 {below:.2f}em;line-height:{writer.uniform(1.1, 1.35):.2f}"
     return f"font-size:{scale:.2f}em;text-align:left;{spaced};{';'.join(traits)}"
 

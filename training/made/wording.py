@@ -66,7 +66,9 @@ class Writer(Random):
     def section_number(self, depth: int) -> str:
         if self.happens(0.25):
             named = f"{self.choice(DIVISIONS)} {self.randint(1, 12)}"
-            return self.one_of(f"{self.choice(ROMAN)}.", f"{self.choice('ABCDE')}.", f"{named}.", f"{named}:", "A.2")
+            return self.one_of(
+                f"{self.choice(ROMAN)}.", f"{self.choice('ABCDE')}.", f"{named}.", f"{named}:", "A.2", "(2)", "b."
+            )
         return ".".join(str(self.randint(1, 9)) for _ in range(depth)) + self.one_of("", "", ".")
 
     def year(self) -> int:

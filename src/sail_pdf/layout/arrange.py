@@ -4,6 +4,7 @@ The model scores the page's pieces. Tables, figures and formulas are assembled f
 """
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,13 +18,14 @@ from .paragraphs import Assembly
 from .scored import ScoredPage, score_page
 from .typeface import type_of
 from .upright import turn_upright
-from .words import Line, PlacedWord, Region, half_turn, letters_in, upright_boxes
+from .words import Line, PlacedWord, Region, corners_of, flat, half_turn, letters_in, upright_boxes
 
 SAME_DIRECTION = 12  # degrees; the lines of a curled page differ less
 SECTOR = 30  # degrees; directions are counted in sectors of this width
 # Crosswise lines are a text in their own right with this share of the page's letters, and two lines of so many words.
 OWN_TEXT_SHARE, OWN_TEXT_WORDS = 0.15, 5
 WATERMARK_SIZE = 2  # times the main text's
+EDGE = 0.12  # of a page's width
 STAND_IN_PITCH = 2  # ems
 
 Lines = list[list[PlacedWord]]
@@ -65,11 +67,20 @@ def without(lines: list[list[Box]], numbers: set[int]) -> list[list[Box]]:
     return [line for line in kept if line]
 
 
+def cut_after(lines: list[list[Box]], numbers: frozenset[int]) -> list[list[Box]]:
+    parts = []
+    for line in lines:
+        ends = [place for place, box in enumerate(line[:-1], 1) if box.words[0] in numbers]
+        parts += [line[start:end] for start, end in pairwise([0, *ends, len(line)])]
+    return parts
+
+
 def in_order(lines: list[list[Box]], insets: list[Inset], page: ScoredPage) -> list[Region]:
     """The blocks of text in reading order, with the insets among them."""
     fillers = [box for number, inset in enumerate(insets) for box in stand_ins(inset, number, page.upright.em)]
     assembly, waiting = Assembly(page), dict(enumerate(insets))
-    for row in order_boxes(split_at_gutters(lines) + fillers):
+    closing = page.closing_words()
+    for row in order_boxes(split_at_gutters(cut_after(lines, closing)) + fillers, closing):
         text: list[Box] = []
         for box in row:
             if box.words[0] >= 0:
@@ -87,14 +98,14 @@ def arrange_along(
 ) -> list[Region]:
     """Lay out the lines of one direction. The crosswise lines that lie in a table or a figure leave their list."""
     upright = turn_upright(lines, direction, graphics, size)
+    line_numbers = find_line_numbers(upright.lines, upright.ruling)
+    upright.lines = without(upright.lines, {box.words[0] for box in line_numbers})
     page = score_page(upright)
     if page is None:
         return []
     insets = find_insets(page, crosswise)
     taken = {word for inset in insets for run in page.runs_of(inset.pieces) for word in run.words}
-    text = without(upright.lines, taken)
-    line_numbers = find_line_numbers(text)
-    blocks = in_order(without(text, {box.words[0] for box in line_numbers}), insets, page)
+    blocks = in_order(without(upright.lines, taken), insets, page)
     if line_numbers:
         blocks.append(Region("margin", [upright.sheet.line_of([box]) for box in line_numbers]))
     return blocks
@@ -123,16 +134,23 @@ def insert_crosswise(blocks: list[Region], others: list[Region], direction: floa
 
 
 def arrange_labels(lines: Lines, direction: float, size: tuple[float, float], main: Lines) -> list[Region]:
-    """A few crosswise lines are no page on which the model could tell kinds. A large slanted one is a watermark."""
-    upright = turn_upright(lines, direction, Graphics(), size)
+    """A few crosswise lines are no page on which the model could tell kinds.
+
+    A large slanted one is a watermark, and one that runs up the edge of the paper a stamp. Both count as margins.
+    """
+    upright, text = turn_upright(lines, direction, Graphics(), size), corners_of(flat(main))
     is_slanted = SAME_DIRECTION < (direction - main_direction(main)) % 90 < 90 - SAME_DIRECTION
     usual_height = float(np.median([line[0].height for line in main]))
     blocks = []
     for row in order_boxes(split_at_gutters(upright.lines)):
         line = upright.sheet.line_of(row)
-        look = type_of(line.words, line.text)
-        kind = "margin" if is_slanted and line.box.height > WATERMARK_SIZE * usual_height else "paragraph"
-        blocks.append(Region(kind, [line], size=look.size if kind == "paragraph" else None, style=look.style))
+        left, _, right, _ = around(corners_of(line.words)).tolist()
+        is_at_edge = right < min(text[:, 0].min(), EDGE * size[0]) or left > max(text[:, 2].max(), (1 - EDGE) * size[0])
+        if is_at_edge or (is_slanted and line.box.height > WATERMARK_SIZE * usual_height):
+            blocks.append(Region("margin", [line]))
+        else:
+            look = type_of(line.words, line.text)
+            blocks.append(Region("paragraph", [line], size=look.size, style=look.style))
     return blocks
 
 

@@ -15,10 +15,10 @@ from .boxes import Box, edges, find_prose, is_wordy
 SPREAD_GUTTER = 6
 
 
-class Region:
-    """Some boxes, with their edges and kinds as arrays. A part of a region is an array of indices."""
+class Zone:
+    """Some boxes, with their edges and kinds as arrays. A part of a zone is an array of indices."""
 
-    def __init__(self, boxes: list[Box]) -> None:
+    def __init__(self, boxes: list[Box], closing: frozenset[int]) -> None:
         self.boxes = boxes
         left, top, right, bottom = sides = edges(boxes)
         line_height = np.quantile(bottom - top, 0.5, weights=right - left, method="inverted_cdf")
@@ -30,6 +30,7 @@ class Region:
         self.is_wordy = np.array([is_wordy(box) for box in boxes])
         # Like a line of an index or a directory, and unlike a field of a form.
         self.is_entry = self.is_wordy & (self.width > 5) & np.array([":" not in box.text for box in boxes])
+        self.is_closed = np.array([bool(box.words) and box.words[-1] in closing for box in boxes])
         line_gaps = self.top[self.lower] - self.bottom[self.upper]
         self.line_gap = float(np.median(line_gaps)) if len(line_gaps) else 0.5
 
@@ -51,81 +52,86 @@ class Region:
         return side[~(self.level(side, side, 0.7) & (distance < distance[:, None])).any(axis=1)]
 
 
-def are_independent(region: Region, part: np.ndarray, x: float) -> bool:
+def are_independent(zone: Zone, part: np.ndarray, x: float) -> bool:
     """Whether the two sides of a channel are separate texts, and not cells of the same rows."""
-    all_left, all_right = region.sides(part, x)
-    left = region.beside(region.facing(all_left, x), all_right)
-    right = region.beside(region.facing(all_right, x), all_left)
+    all_left, all_right = zone.sides(part, x)
+    left = zone.beside(zone.facing(all_left, x), all_right)
+    right = zone.beside(zone.facing(all_right, x), all_left)
     if min(len(left), len(right)) < 2:
         return False
 
+    # Wherever two boxes face each other, the model sees two texts.
+    faces = zone.level(left, right, 0.7).any(axis=1)
+    if faces.sum() >= 2 and zone.is_closed[left[faces]].all():
+        return True
+
     # Paragraphs on both sides.
-    counts = [(region.is_prose[side].sum(), len(side)) for side in (left, right)]
+    counts = [(zone.is_prose[side].sum(), len(side)) for side in (left, right)]
     if all(prose >= 2 and prose >= min(5, 0.4 * lines) for prose, lines in counts):
         return True
 
     # Paragraphs on one side, and on the other a caption that keeps its own spacing, or a whole table.
-    level = region.level(left, right, 0.3)
+    level = zone.level(left, right, 0.3)
     are_in_step = max(level.any(axis=0).mean(), level.any(axis=1).mean()) > 0.7
     for side, other, all_other in ((left, right, all_right), (right, left, all_left)):
-        long_prose = (region.is_prose[side] & (region.width[side] > 10)).sum()
-        is_caption = not are_in_step and region.is_wordy[other].mean() > 0.5
-        is_table = len(other) > 0.7 * len(side) and len(region.beside(all_other, side)) > 1.5 * len(other)
+        long_prose = (zone.is_prose[side] & (zone.width[side] > 10)).sum()
+        is_caption = not are_in_step and zone.is_wordy[other].mean() > 0.5
+        is_table = len(other) > 0.7 * len(side) and len(zone.beside(all_other, side)) > 1.5 * len(other)
         if long_prose >= max(4, 0.7 * len(side)) and (is_caption or is_table):
             return True
 
     # One list, set in columns of about one width.
-    narrower, wider = sorted(np.quantile(region.width[side], 0.9) for side in (left, right))
-    is_list = min(len(left), len(right)) >= 6 and region.is_entry[part].mean() > 0.75
+    narrower, wider = sorted(np.quantile(zone.width[side], 0.9) for side in (left, right))
+    is_list = min(len(left), len(right)) >= 6 and zone.is_entry[part].mean() > 0.75
     return bool(is_list and (narrower > 0.7 * wider or not are_in_step))
 
 
-def split_blocks(region: Region, part: np.ndarray) -> list[np.ndarray]:
+def split_blocks(zone: Zone, part: np.ndarray) -> list[np.ndarray]:
     """Divide boxes wherever more white than that between lines runs across them all."""
-    part = part[np.argsort(region.top[part])]
-    gaps = region.top[part][1:] - np.maximum.accumulate(region.bottom[part])[:-1]
-    return np.split(part, np.flatnonzero(gaps > region.line_gap + 0.6) + 1)
+    part = part[np.argsort(zone.top[part])]
+    gaps = zone.top[part][1:] - np.maximum.accumulate(zone.bottom[part])[:-1]
+    return np.split(part, np.flatnonzero(gaps > zone.line_gap + 0.6) + 1)
 
 
-def kind_of(region: Region, blocks: list[np.ndarray], index: int, x: float) -> Literal["body", "break", "other"]:
+def kind_of(zone: Zone, blocks: list[np.ndarray], index: int, x: float) -> Literal["body", "break", "other"]:
     """Whether a block is text in columns, or something that ends the columns above it and starts new ones."""
     block = blocks[index]
-    left, right = region.sides(block, x)
-    rows = 1 + (np.diff(np.sort(region.middle[block])) > 0.5).sum()
-    is_text = region.is_prose[block].mean() > 0.3 or region.is_entry[block].mean() > 0.75
-    if rows > 1 and (is_text or are_independent(region, block, x)):
+    left, right = zone.sides(block, x)
+    rows = 1 + (np.diff(np.sort(zone.middle[block])) > 0.5).sum()
+    is_text = zone.is_prose[block].mean() > 0.3 or zone.is_entry[block].mean() > 0.75
+    if rows > 1 and (is_text or are_independent(zone, block, x)):
         return "body"
-    if rows > 2 and region.level(left, right, 0.3).any(axis=1).sum() > 0.6 * len(left):
+    if rows > 2 and zone.level(left, right, 0.3).any(axis=1).sum() > 0.6 * len(left):
         return "break"  # a table across both columns
     if rows == 1 and 0 < index < len(blocks) - 1 and not (len(left) and len(right)):
-        above, below = region.sides(np.concatenate(blocks[:index]), x), region.sides(blocks[index + 1], x)
-        if all(map(len, above + below)) and abs(region.top[below[0][0]] - region.top[below[1][0]]) < 0.5:
+        above, below = zone.sides(np.concatenate(blocks[:index]), x), zone.sides(blocks[index + 1], x)
+        if all(map(len, above + below)) and abs(zone.top[below[0][0]] - zone.top[below[1][0]]) < 0.5:
             return "break"  # a short heading, beneath which both columns start afresh
     return "other"
 
 
-def heads_columns(region: Region, block: np.ndarray, body: np.ndarray, x: float) -> bool:
+def heads_columns(zone: Zone, block: np.ndarray, body: np.ndarray, x: float) -> bool:
     """Whether a block has a heading for each column. A running head is flush with the outer margin instead."""
-    left, right = region.sides(block, x)
-    lines = region.facing(region.sides(body, x)[1], x)
+    left, right = zone.sides(block, x)
+    lines = zone.facing(zone.sides(body, x)[1], x)
     if not (len(left) and len(right) and len(lines)):
         return False
-    heading = right[region.left[right].argmin()]
-    start, end = np.quantile(region.left[lines], 0.2), np.quantile(region.right[lines], 0.8)
-    is_placed = abs(region.left[heading] - start) < 1 or abs(region.centre[heading] - (start + end) / 2) < 1.5
-    return bool(is_placed and region.top[lines].min() - region.bottom[heading] < 3)
+    heading = right[zone.left[right].argmin()]
+    start, end = np.quantile(zone.left[lines], 0.2), np.quantile(zone.right[lines], 0.8)
+    is_placed = abs(zone.left[heading] - start) < 1 or abs(zone.centre[heading] - (start + end) / 2) < 1.5
+    return bool(is_placed and zone.top[lines].min() - zone.bottom[heading] < 3)
 
 
-def is_spread(region: Region, body: np.ndarray, x: float) -> bool:
-    left, right = region.sides(body, x)
-    gutter = region.left[right].min(initial=np.inf) - region.right[left].max(initial=-np.inf)
-    return bool(gutter > SPREAD_GUTTER and np.ptp([region.left, region.right]) > np.ptp(region.middle))
+def is_spread(zone: Zone, body: np.ndarray, x: float) -> bool:
+    left, right = zone.sides(body, x)
+    gutter = zone.left[right].min(initial=np.inf) - zone.right[left].max(initial=-np.inf)
+    return bool(gutter > SPREAD_GUTTER and np.ptp([zone.left, zone.right]) > np.ptp(zone.middle))
 
 
-def column_stretches(region: Region, part: np.ndarray, x: float) -> Iterator[np.ndarray]:
+def column_stretches(zone: Zone, part: np.ndarray, x: float) -> Iterator[np.ndarray]:
     """The stretches of a channel that are gutters, without the running heads, footers and tables that span both."""
-    blocks = split_blocks(region, part)
-    kinds = [kind_of(region, blocks, index, x) for index in range(len(blocks))]
+    blocks = split_blocks(zone, part)
+    kinds = [kind_of(zone, blocks, index, x) for index in range(len(blocks))]
     breaks = [-1, *(index for index, kind in enumerate(kinds) if kind == "break"), len(blocks)]
     for before, after in pairwise(breaks):
         bodies = [index for index in range(before + 1, after) if kinds[index] == "body"]
@@ -133,10 +139,10 @@ def column_stretches(region: Region, part: np.ndarray, x: float) -> Iterator[np.
             continue
         first, last = bodies[0], bodies[-1]
         body = np.concatenate(blocks[first : last + 1])
-        if is_spread(region, body, x):  # each page has its own head and footer
+        if is_spread(zone, body, x):  # each page has its own head and footer
             first, last = before + 1, after - 1
-        elif first > before + 1 and heads_columns(region, blocks[first - 1], body, x):
+        elif first > before + 1 and heads_columns(zone, blocks[first - 1], body, x):
             first -= 1
         stretch = np.concatenate(blocks[first : last + 1])
-        if are_independent(region, stretch, x):
+        if are_independent(zone, stretch, x):
             yield stretch

@@ -1,107 +1,30 @@
 """Assemble tables, figures, formulas and contents: the parts of a page that its text flows around."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from .boxes import Box, edges, group_rows, merge, split_at_gutters
+from .finds import Find, all_finds, box_of, with_enclosed
 from .formulas import formula_region
 from .ordering import order_boxes
-from .pairs import areas_of, around, groups_of, overlapping, shared_sides
-from .scored import LIKELY, Links, ScoredPage
+from .pairs import around
+from .scored import ScoredPage
 from .tables.block import table_blocks
 from .tables.lines import Setting
 from .tables.phrases import phrases_of
 from .words import BOLD, PlacedWord, Region
 
-# For each kind, how sure the model must be. A wrong table spoils the order of its words, so it needs more.
-SURE = {"table": 0.6, "contents": LIKELY, "figure": LIKELY, "formula": LIKELY}
 SURE_OF_CELLS = 0.9  # for the text of a table to follow its cells
-POSSIBLE = 0.35  # a piece that is this likely to be in an inset may be linked into one
-JOINING_STEPS = (0.99, 0.9, 0.7, LIKELY)  # the surest links join first
-UNLIKELY = 0.1  # typed words with less stay out of a figure on which they lie
 FEWEST_LABELS = 5  # for a figure of words alone
 LABEL_REACH = 2.5  # ems from a figure to the turned titles of its axes
-SAME_INSET = 0.2  # of the smaller box, that two parts of one inset share
-
-
-@dataclass
-class Find:
-    """Some pieces that make an inset."""
-
-    kind: str
-    members: np.ndarray
 
 
 class Inset(NamedTuple):
     regions: list[Region]
     box: np.ndarray
     pieces: np.ndarray
-
-
-def box_of(find: Find, page: ScoredPage) -> np.ndarray:
-    """The frame of a table or a formula may hold other text too, so only their words count."""
-    runs = find.members[page.pieces.is_run[find.members]]
-    return around(page.pieces.boxes[runs if len(runs) and find.kind != "figure" else find.members])
-
-
-def clusters(count: int, links: Links) -> np.ndarray:
-    """For each piece, its cluster. Two join if their links hold on average, so one false link joins nothing."""
-    groups = np.arange(count)
-    for least in JOINING_STEPS:
-        while True:
-            ones, others = groups[links.ones], groups[links.others]
-            is_between = ones != others
-            pairs = (np.minimum(ones, others) * count + np.maximum(ones, others))[is_between]
-            pairs, places = np.unique(pairs, return_inverse=True)
-            joined = pairs[np.bincount(places, links.strengths[is_between]) > least * np.bincount(places)]
-            if not len(joined):
-                break
-            groups = groups_of(count, joined // count, joined % count)[groups]
-    return groups
-
-
-def linked_finds(page: ScoredPage) -> list[Find]:
-    """Each set of linked pieces that is, by its members' vote, an inset."""
-    is_possible = np.sum([page.scores.of(kind) for kind in SURE], axis=0) > POSSIBLE
-    holds = is_possible[page.links.ones] & is_possible[page.links.others]
-    groups, finds = clusters(len(page.pieces), Links(*(column[holds] for column in page.links))), []
-    for group in np.unique(groups[is_possible]):
-        members = np.flatnonzero(groups == group)
-        votes = page.vote(members)
-        kind = max(SURE, key=votes.__getitem__)
-        if votes[kind] > SURE[kind]:
-            finds.append(Find(kind, members))
-    return finds
-
-
-def with_overlaps_joined(finds: list[Find], page: ScoredPage) -> list[Find]:
-    """Finds of one kind that lie on each other are one, though no link joins them."""
-    while len(finds) > 1:
-        boxes, kinds = np.array([box_of(find, page) for find in finds]), np.array([find.kind for find in finds])
-        one, other = overlapping(boxes, boxes)
-        smaller = np.minimum(areas_of(boxes[one]), areas_of(boxes[other]))
-        is_same = (kinds[one] == kinds[other]) & (
-            shared_sides(boxes[one], boxes[other]).prod(axis=1) > SAME_INSET * smaller
-        )
-        groups = groups_of(len(finds), one[is_same], other[is_same])
-        if len(firsts := np.unique(groups)) == len(finds):
-            break
-        parts = [[finds[number].members for number in np.flatnonzero(groups == first)] for first in firsts]
-        finds = [Find(finds[first].kind, np.concatenate(some)) for first, some in zip(firsts, parts, strict=True)]
-    return finds
-
-
-def enclosed(find: Find, page: ScoredPage) -> np.ndarray:
-    """For each piece, whether it belongs to a find: as a member, or by lying within it."""
-    pieces, box = page.pieces, box_of(find, page)
-    is_inside = pieces.within(box) & (pieces.is_run | (areas_of(pieces.boxes) <= areas_of(box)))
-    if find.kind == "figure":
-        for piece in np.flatnonzero(is_inside & pieces.is_run & (page.scores.of("figure") < UNLIKELY)):
-            is_inside[piece] = page.is_scanned(piece) and page.scores.of("paragraph")[piece] < 1 - UNLIKELY
-    is_inside[find.members] = True
-    return is_inside
 
 
 def take_turned(crosswise: list[list[PlacedWord]], box: np.ndarray, page: ScoredPage) -> list[list[Box]]:
@@ -173,14 +96,10 @@ def assemble(find: Find, crosswise: list[list[PlacedWord]], page: ScoredPage) ->
 
 def find_insets(page: ScoredPage, crosswise: list[list[PlacedWord]]) -> list[Inset]:
     """The insets of a page. The crosswise lines that lie in one, as titles of columns or axes, leave their list."""
-    finds = with_overlaps_joined(linked_finds(page), page)
     is_free, insets = np.ones(len(page.pieces), bool), []
-    for find in sorted(finds, key=lambda find: -areas_of(box_of(find, page))):
-        if not is_free[find.members].any():
-            continue
-        find.members = find.members[is_free[find.members]]
-        find.members = np.flatnonzero(enclosed(find, page) & is_free)
-        if inset := assemble(find, crosswise, page):
+    for find in all_finds(page):
+        whole = with_enclosed(find, is_free, page)
+        if whole and (inset := assemble(whole, crosswise, page)):
             insets.append(inset)
-            is_free[find.members] = False
+            is_free[whole.members] = False
     return insets

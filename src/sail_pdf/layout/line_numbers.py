@@ -4,6 +4,7 @@ from itertools import pairwise
 from statistics import median, mode
 
 from .boxes import Box
+from .graphics import Ruling
 
 FEWEST = 4
 LONG_LINE = 12  # line heights; the entries of a list or a table's cells are shorter
@@ -40,7 +41,14 @@ def stands_beside_prose(numbers: list[Box], lines: list[list[Box]]) -> bool:
     return sum(has_cells) <= 0.3 * len(written) and (runs_on >= max(2, 0.2 * len(written)) or has_empty_lines)
 
 
-def find_line_numbers(lines: list[list[Box]]) -> list[Box]:
+def are_ruled_apart(numbers: list[Box], ruling: Ruling) -> bool:
+    """Whether rules run between the numbers, as between the rows of a table."""
+    first, last = numbers[0], numbers[-1]
+    return 2 * len(ruling.within(first.left, first.middle, first.right, last.middle).across) >= len(numbers) - 1
+
+
+def find_line_numbers(lines: list[list[Box]], ruling: Ruling) -> list[Box]:
+    """The words at the left and right ends of a page's lines that only count them."""
     found: list[Box] = []
     for end, outwards in ((0, -1), (-1, 1)):
         ends = [
@@ -53,7 +61,8 @@ def find_line_numbers(lines: list[list[Box]]) -> list[Box]:
         outermost = sorted(outwards * (box.left + box.right) / 2 for box in ends)[-2]  # one may be the page's number
         column = [box for box in ends if abs(outwards * (box.left + box.right) / 2 - outermost) < 1.2 * box.height]
         numbers = sorted(set(column) - set(found), key=lambda box: box.middle)
-        if counts_up(numbers) and is_outside(numbers, lines, end) and stands_beside_prose(numbers, lines):
+        is_counting = counts_up(numbers) and not are_ruled_apart(numbers, ruling)
+        if is_counting and is_outside(numbers, lines, end) and stands_beside_prose(numbers, lines):
             found += numbers
     return found
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from .boxes import Box, merge, runs_on
-from .scored import LIKELY, ScoredPage
+from .scored import LIKELY, SURELY_NOT, ScoredPage
 from .typeface import type_of, usual_type
-from .wording import BULLETS, MARKER, NOTE, SCALE_NOTE, is_caption
+from .wording import MARKER, NOTE, PLAIN_BULLETS, SCALE_NOTE, is_caption
 from .words import Line, PlacedWord, Region
 
 TEXT_KINDS = ("paragraph", "heading", "item", "caption", "footnote", "margin", "code")
@@ -15,7 +15,6 @@ SURE_LINK = 0.8  # for a line to join a block from which other lines have parted
 SURE_MARGIN = 0.6  # exports leave margins out, so a wrong one loses text
 NEARLY = 0.15  # a block that is this likely to be a heading becomes one if its document has others like it
 LONGEST_HEADING = 300  # characters
-PLAIN_BULLETS = BULLETS.rstrip("*–—-")  # a dash or a star may begin any line
 
 
 @dataclass(eq=False)
@@ -26,6 +25,10 @@ class Stretch:
     words: list[Box] = field(default_factory=list)
     pieces: list[int] = field(default_factory=list)
     given: Line | None = None  # as a reader has it, if that is to be kept
+
+    @property
+    def has_bullet(self) -> bool:
+        return len(self.words) > 1 and self.words[0].text in PLAIN_BULLETS
 
 
 @dataclass(eq=False)
@@ -63,7 +66,7 @@ class Assembly:
 
     def draft_before(self, stretch: Stretch) -> Draft | None:
         """The block that a stretch goes on with, if any."""
-        if stretch.words[0].text in PLAIN_BULLETS and len(stretch.words) > 1:
+        if stretch.has_bullet:
             return None
         strengths: dict[Draft, list[float]] = defaultdict(list)
         for piece in stretch.pieces:
@@ -112,9 +115,9 @@ class Assembly:
         """Whether two blocks of one line each, such as a label and its value, are best left side by side."""
         if isinstance(before, Region) or isinstance(after, Region) or len(before.stretches + after.stretches) > 2:
             return False
-        if before.stretches[0].row != after.stretches[0].row:
+        if before.stretches[0].row != after.stretches[0].row or after.stretches[0].has_bullet:
             return False
-        kinds = {likeliest(self.page.vote(draft.pieces)) for draft in (before, after)}
+        kinds = {likeliest(self.votes_for(draft)) for draft in (before, after)}
         return kinds == {"margin"} or kinds <= {"paragraph", "item"}
 
     def regions(self) -> list[Region]:
@@ -130,10 +133,13 @@ class Assembly:
 
     def finished(self, draft: Draft) -> Region:
         lines = [stretch.given or self.page.upright.sheet.line_of(stretch.words) for stretch in draft.stretches]
+        return text_region(lines, self.votes_for(draft))
+
+    def votes_for(self, draft: Draft) -> dict[str, float]:
         votes = self.page.vote(draft.pieces)
-        if votes["margin"] > NEARLY and not self.page.is_outermost(draft.pieces):
+        if votes["margin"] > NEARLY and not self.page.may_be_margin(draft.pieces):
             votes["margin"] = 0
-        return text_region(lines, votes)
+        return votes
 
 
 def likeliest(votes: dict[str, float]) -> str:
@@ -146,6 +152,8 @@ def likeliest(votes: dict[str, float]) -> str:
 def kind_of(text: str, votes: dict[str, float]) -> str:
     """The model's choice, unless the text cannot be of that kind."""
     kind = likeliest(votes)
+    if kind == "paragraph" and is_caption(text) and votes["caption"] > SURELY_NOT:
+        return "caption"
     if kind in ("paragraph", "item"):
         has_marker = MARKER.match(text) and len(text) > 2
         return (

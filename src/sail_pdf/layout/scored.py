@@ -7,13 +7,16 @@ import numpy as np
 
 from .boxes import Box
 from .model.features import describe
-from .model.neighbours import NONE
+from .model.neighbours import NONE, RIGHT
 from .model.network import KINDS, Scores, score
 from .model.pieces import Pieces, propose
 from .pairs import around
 from .upright import UprightPage
+from .wording import PLAIN_BULLETS
 
-LIKELY = 0.5
+LIKELY, SURELY_NOT = 0.5, 0.05
+HARDLY_MARGIN = 0.2  # a piece that is less likely to be a margin is main text
+MOST_IN_MARGIN = 4  # runs in a row; more are the cells of a table
 MOST_BEYOND_MARGIN = 40  # characters, such as those of a stamp
 AREA_WEIGHT = 20  # in a vote on a block's kind, an area counts as a run of so many characters
 
@@ -51,14 +54,28 @@ class ScoredPage:
     def runs_of(self, members: np.ndarray) -> list[Box]:
         return [self.pieces.runs[piece] for piece in members if piece < len(self.pieces.runs)]
 
-    def is_outermost(self, members: list[int]) -> bool:
-        """Whether, on some side of these pieces, hardly any of the page's main text lies further out."""
-        boxes, box = self.pieces.boxes, around(self.pieces.boxes[members])
-        (left, top, right, bottom), (start, upper, end, lower) = boxes.T, box
-        is_beyond = np.column_stack([bottom < upper, top > lower, left < end, right > start])
-        lengths = np.where(self.scores.of("margin") < LIKELY, self.pieces.lengths, 0)
+    def may_be_margin(self, members: list[int]) -> bool:
+        """Whether some pieces stand outside the main text: beside it, or above or below it in a row of their own."""
+        left, top, right, bottom = self.pieces.boxes.T
+        start, upper, end, lower = around(self.pieces.boxes[members])
+        lengths = np.where(self.scores.of("margin") < HARDLY_MARGIN, self.pieces.lengths, 0)
         lengths[members] = 0
-        return bool((lengths @ is_beyond).min() <= MOST_BEYOND_MARGIN)
+        if min(lengths @ (left < end), lengths @ (right > start)) == 0:
+            return True
+        is_level = self.pieces.is_run & (upper < (top + bottom) / 2) & ((top + bottom) / 2 < lower)
+        has_own_row = not lengths[is_level].any() and is_level.sum() <= MOST_IN_MARGIN * len(set(top[members].round()))
+        return bool(has_own_row and min(lengths @ (bottom < upper), lengths @ (top > lower)) <= MOST_BEYOND_MARGIN)
+
+    def closing_words(self) -> frozenset[int]:
+        """The last word of each typed run that surely shares no block with the run to its right, nor a table's row."""
+        is_text = self.scores.of("table") + self.scores.of("contents") < SURELY_NOT
+        following = self.scores.neighbours[:, RIGHT]
+        has_bullet = np.zeros(len(self.pieces), bool)
+        has_bullet[: len(self.pieces.runs)] = [run.text[:1] in PLAIN_BULLETS for run in self.pieces.runs]
+        is_unlinked = self.scores.links[:, RIGHT] < np.where(has_bullet[following], 1, SURELY_NOT)
+        is_closed = self.pieces.is_run & (following != NONE) & is_unlinked
+        closed = np.flatnonzero(is_closed & is_text & is_text[following]).tolist()
+        return frozenset(self.pieces.runs[piece].words[-1] for piece in closed if not self.is_scanned(piece))
 
     def is_scanned(self, piece: int) -> bool:
         return self.upright.sheet.words[self.pieces.runs[piece].words[0]].score is not None

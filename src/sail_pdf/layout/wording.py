@@ -3,6 +3,7 @@
 import re
 
 BULLETS = "•◦▪▫■□█◼◾♦●○◆◇❖➢➤►▶▸‣⁃·∙✓✔→➔⇨*–—-"
+PLAIN_BULLETS = frozenset(BULLETS) - set("*–—-")  # a star or a dash may begin any line
 ENUMERATOR = r"\(?(?:\d{1,3}|[a-z]|[ivx]{1,5}|[A-Z])\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.|\[\d{1,3}\]"
 MARKER = re.compile(rf"(?:[☐☒☑o{BULLETS}]|{ENUMERATOR})(?=\s|$)")
 SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})+\.?|[IVX]{1,5}\.|[A-Z]\.)(?:\s+|$)")

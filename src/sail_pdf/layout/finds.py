@@ -1,0 +1,129 @@
+"""Gather the scored pieces into finds: the tables, figures, formulas and contents of a page, as sets of pieces."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from .boxes import group_rows
+from .pairs import areas_of, around, groups_of, overlapping, shared_sides
+from .scored import LIKELY, Links, ScoredPage
+
+# For each kind, how sure the model must be. A wrong table spoils the order of its words, so it needs more.
+SURE = {"table": 0.6, "contents": LIKELY, "figure": LIKELY, "formula": LIKELY}
+POSSIBLE = 0.35  # a piece that is this likely to be in an inset may be linked into one
+JOINING_STEPS = (0.99, 0.9, 0.7, LIKELY)  # the surest links join first
+# A table that lacks its header or a row is worse than one with a line too many, so it takes in doubtful neighbours.
+WEAK_LINK, UNLIKELY = 0.25, 0.1
+GROWING_STEPS = 4
+FEWEST_ROWS = 2
+# Runs in a row of contents: a number, a title, perhaps a leader, and a page. An outline has only the first two.
+WIDEST_CONTENTS, WIDEST_OUTLINE = 3.5, 2
+PAGE_NUMBER = re.compile(r"(?:^|[ .…]{2}|[^\d.,][ .…])(?:\d{1,4}|[ivxlc]{1,7})$")
+LONGEST_LABEL = 30  # characters; a longer run on a figure may be the text that flows over it
+SAME_INSET = 0.2  # of the smaller box, that two parts of one inset share
+
+
+class Find(NamedTuple):
+    kind: str
+    members: np.ndarray  # the numbers of its pieces
+
+
+def box_of(find: Find, page: ScoredPage) -> np.ndarray:
+    """The frame of a table or a formula may hold other text too, so only their words count."""
+    runs = find.members[page.pieces.is_run[find.members]]
+    return around(page.pieces.boxes[runs if len(runs) and find.kind != "figure" else find.members])
+
+
+def clusters(count: int, links: Links) -> np.ndarray:
+    """For each piece, its cluster. Two join if their links hold on average, so one false link joins nothing."""
+    groups = np.arange(count)
+    for least in JOINING_STEPS:
+        while True:
+            ones, others = groups[links.ones], groups[links.others]
+            is_between = ones != others
+            pairs = (np.minimum(ones, others) * count + np.maximum(ones, others))[is_between]
+            pairs, places = np.unique(pairs, return_inverse=True)
+            joined = pairs[np.bincount(places, links.strengths[is_between]) > least * np.bincount(places)]
+            if not len(joined):
+                break
+            groups = groups_of(count, joined // count, joined % count)[groups]
+    return groups
+
+
+def kind_of(members: np.ndarray, page: ScoredPage) -> str | None:
+    """The kind of inset for which some pieces vote, if they are sure enough and can be one."""
+    votes, runs = page.vote(members), page.runs_of(members)
+    kind = max(SURE, key=votes.__getitem__)
+    if kind not in ("table", "contents"):
+        return kind if votes[kind] > SURE[kind] else None
+    rows = group_rows(runs)
+    if len(rows) < FEWEST_ROWS or votes["table"] + votes["contents"] < SURE[kind]:
+        return None
+    has_page_numbers = 2 * sum(bool(PAGE_NUMBER.search(row[-1].text)) for row in rows) > len(rows)
+    return "table" if len(runs) > (WIDEST_CONTENTS if has_page_numbers else WIDEST_OUTLINE) * len(rows) else kind
+
+
+def linked_finds(page: ScoredPage) -> list[Find]:
+    """Each set of linked pieces that is, by its members' vote, an inset."""
+    is_possible = np.sum([page.scores.of(kind) for kind in SURE], axis=0) > POSSIBLE
+    holds = is_possible[page.links.ones] & is_possible[page.links.others]
+    groups = clusters(len(page.pieces), Links(*(column[holds] for column in page.links)))
+    sets = [np.flatnonzero(groups == group) for group in np.unique(groups[is_possible])]
+    return [Find(kind, members) for members in sets if (kind := kind_of(members, page))]
+
+
+def with_doubtful_rows(finds: list[Find], page: ScoredPage) -> list[Find]:
+    """Let each table and each list of contents grow over the weakly linked runs that no other find has."""
+    ones, others, strengths = page.links
+    is_free = page.pieces.is_run & (page.scores.of("table") + page.scores.of("contents") > UNLIKELY)
+    for find in finds:
+        is_free[find.members] = False
+    grown = []
+    for kind, members in finds:
+        for _ in range(GROWING_STEPS if kind in ("table", "contents") else 0):
+            is_linked = (strengths > WEAK_LINK) & (np.isin(ones, members) | np.isin(others, members))
+            near = np.union1d(ones[is_linked], others[is_linked])
+            if not is_free[near].any():
+                break
+            members = np.union1d(members, near[is_free[near]])
+            is_free[near] = False
+        grown.append(Find(kind, members))
+    return grown
+
+
+def with_overlaps_joined(finds: list[Find], page: ScoredPage) -> list[Find]:
+    """Finds of one kind that lie on each other are one, though no link joins them."""
+    while len(finds) > 1:
+        boxes, kinds = np.array([box_of(find, page) for find in finds]), np.array([find.kind for find in finds])
+        one, other = overlapping(boxes, boxes)
+        smaller = np.minimum(areas_of(boxes[one]), areas_of(boxes[other]))
+        is_same = (kinds[one] == kinds[other]) & (
+            shared_sides(boxes[one], boxes[other]).prod(axis=1) > SAME_INSET * smaller
+        )
+        groups = groups_of(len(finds), one[is_same], other[is_same])
+        if len(firsts := np.unique(groups)) == len(finds):
+            break
+        parts = [[finds[number].members for number in np.flatnonzero(groups == first)] for first in firsts]
+        finds = [Find(finds[first].kind, np.concatenate(some)) for first, some in zip(firsts, parts, strict=True)]
+    return finds
+
+
+def with_enclosed(find: Find, is_free: np.ndarray, page: ScoredPage) -> Find | None:
+    """A find with all the free pieces that lie within it. None for a figure that turns out to be the ground of text."""
+    if not is_free[find.members].any():
+        return None
+    pieces, box = page.pieces, box_of(Find(find.kind, find.members[is_free[find.members]]), page)
+    is_inside = pieces.within(box) & (pieces.is_run | (areas_of(pieces.boxes) <= areas_of(box)))
+    if find.kind == "figure":
+        is_text = (pieces.lengths > LONGEST_LABEL) | (page.scores.of("caption") > LIKELY)
+        is_inside &= ~(is_text & (page.scores.of("figure") < UNLIKELY))
+    is_inside[find.members] = True
+    members = np.flatnonzero(is_inside & is_free)
+    return None if find.kind == "figure" and page.vote(members)["figure"] < POSSIBLE else Find(find.kind, members)
+
+
+def all_finds(page: ScoredPage) -> list[Find]:
+    """The page's finds, from the largest on. They may still overlap."""
+    finds = with_overlaps_joined(with_doubtful_rows(linked_finds(page), page), page)
+    return sorted(finds, key=lambda find: -areas_of(box_of(find, page)))
