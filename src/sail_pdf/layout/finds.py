@@ -8,6 +8,7 @@ import numpy as np
 from .boxes import group_rows
 from .pairs import areas_of, around, groups_of, overlapping, shared_sides
 from .scored import LIKELY, Links, ScoredPage
+from .tables.extent import lines_around
 
 # For each kind, how sure the model must be. A wrong table spoils the order of its words, so it needs more.
 SURE = {"table": 0.6, "contents": LIKELY, "figure": LIKELY, "formula": LIKELY}
@@ -17,6 +18,7 @@ JOINING_STEPS = (0.99, 0.9, 0.7, LIKELY)  # the surest links join first
 WEAK_LINK, UNLIKELY = 0.25, 0.1
 GROWING_STEPS = 4
 FEWEST_ROWS = 2
+FEWEST_CELLS = 8  # a table with fewer may be just the header of another, which therefore takes its lines first
 # Runs in a row of contents: a number, a title, perhaps a leader, and a page. An outline has only the first two.
 WIDEST_CONTENTS, WIDEST_OUTLINE = 3.5, 2
 PAGE_NUMBER = re.compile(r"(?:^|[ .…]{2}|[^\d.,][ .…])(?:\d{1,4}|[ivxlc]{1,7})$")
@@ -123,7 +125,26 @@ def with_enclosed(find: Find, is_free: np.ndarray, page: ScoredPage) -> Find | N
     return None if find.kind == "figure" and page.vote(members)["figure"] < POSSIBLE else Find(find.kind, members)
 
 
+def with_tables_completed(finds: list[Find], page: ScoredPage) -> list[Find]:
+    """From the top down, each table takes the lines that keep to its columns, from the text or from a later table."""
+    is_free = np.ones(len(page.pieces), bool)
+    completed = [find for find in finds if find.kind != "table"]
+    for find in completed:
+        is_free[find.members] = False
+    tables = (find for find in finds if find.kind == "table")
+    for find in sorted(tables, key=lambda find: (len(find.members) < FEWEST_CELLS, box_of(find, page)[1])):
+        table = with_enclosed(find, is_free, page)
+        if table is None or not page.runs_of(table.members):
+            continue
+        is_free[table.members] = False
+        free = {page.pieces.runs[piece]: piece for piece in np.flatnonzero(is_free & page.pieces.is_run)}
+        taken = [free[run] for run in lines_around(page.runs_of(table.members), list(free), page.upright.setting())]
+        is_free[taken] = False
+        completed.append(Find("table", np.array([*table.members, *taken])))
+    return completed
+
+
 def all_finds(page: ScoredPage) -> list[Find]:
     """The page's finds, from the largest on. They may still overlap."""
     finds = with_overlaps_joined(with_doubtful_rows(linked_finds(page), page), page)
-    return sorted(finds, key=lambda find: -areas_of(box_of(find, page)))
+    return sorted(with_tables_completed(finds, page), key=lambda find: -areas_of(box_of(find, page)))

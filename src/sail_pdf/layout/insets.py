@@ -12,9 +12,8 @@ from .ordering import order_boxes
 from .pairs import around
 from .scored import ScoredPage
 from .tables.block import table_blocks
-from .tables.lines import Setting
 from .tables.phrases import phrases_of
-from .words import BOLD, PlacedWord, Region
+from .words import PlacedWord, Region
 
 SURE_OF_CELLS = 0.9  # for the text of a table to follow its cells
 FEWEST_LABELS = 5  # for a figure of words alone
@@ -63,9 +62,7 @@ def table_regions(find: Find, turned: list[list[Box]], page: ScoredPage) -> list
     upright, runs = page.upright, page.runs_of(find.members)
     lines = lines_with({number for run in runs for number in run.words}, page)
     phrases = [phrase for line in lines for phrase in phrases_of(line, upright.ruling, upright.em)]
-    is_bold = [bool(word.style & BOLD) for word in upright.sheet.words]
-    setting = Setting(upright.sheet.boxes, is_bold, upright.ruling, upright.em)
-    regions = table_blocks(phrases + list(map(merge, turned)), setting, upright.sheet)
+    regions = table_blocks(phrases + list(map(merge, turned)), upright.setting(), upright.sheet)
     if turned or has_sure_cells(find, page):
         return regions
     return [as_plain_text(region, page) if region.cells else region for region in regions]

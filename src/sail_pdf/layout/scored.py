@@ -12,10 +12,11 @@ from .model.network import KINDS, Scores, score
 from .model.pieces import Pieces, propose
 from .pairs import around
 from .upright import UprightPage
-from .wording import PLAIN_BULLETS
+from .wording import FOLIO, PLAIN_BULLETS
 
 LIKELY, SURELY_NOT = 0.5, 0.05
 HARDLY_MARGIN = 0.2  # a piece that is less likely to be a margin is main text
+MARGIN_EDGE = 0.2  # of the page, within which a margin begins
 MOST_IN_MARGIN = 4  # runs in a row; more are the cells of a table
 MOST_BEYOND_MARGIN = 40  # characters, such as those of a stamp
 AREA_WEIGHT = 20  # in a vote on a block's kind, an area counts as a run of so many characters
@@ -51,7 +52,7 @@ class ScoredPage:
         weights = np.sqrt(np.where(lengths > 0, lengths, AREA_WEIGHT))
         return dict(zip(KINDS, (weights @ self.scores.kinds[members] / weights.sum()).tolist(), strict=True))
 
-    def runs_of(self, members: np.ndarray) -> list[Box]:
+    def runs_of(self, members: np.ndarray | list[int]) -> list[Box]:
         return [self.pieces.runs[piece] for piece in members if piece < len(self.pieces.runs)]
 
     def may_be_margin(self, members: list[int]) -> bool:
@@ -60,8 +61,14 @@ class ScoredPage:
         start, upper, end, lower = around(self.pieces.boxes[members])
         lengths = np.where(self.scores.of("margin") < HARDLY_MARGIN, self.pieces.lengths, 0)
         lengths[members] = 0
-        if min(lengths @ (left < end), lengths @ (right > start)) == 0:
+        paper = self.upright.paper
+        to_edges = np.array([start, upper, -end, -lower]) - paper * [1, 1, -1, -1]
+        is_at_edge = to_edges < MARGIN_EDGE * np.tile(paper[2:] - paper[:2], 2)
+        if is_at_edge[0::2].any() and lengths.any() and min(lengths @ (left < end), lengths @ (right > start)) == 0:
             return True
+        # A short page may have its number anywhere beneath its text.
+        if not is_at_edge[1::2].any() and not FOLIO.fullmatch(" ".join(run.text for run in self.runs_of(members))):
+            return False
         is_level = self.pieces.is_run & (upper < (top + bottom) / 2) & ((top + bottom) / 2 < lower)
         has_own_row = not lengths[is_level].any() and is_level.sum() <= MOST_IN_MARGIN * len(set(top[members].round()))
         return bool(has_own_row and min(lengths @ (bottom < upper), lengths @ (top > lower)) <= MOST_BEYOND_MARGIN)

@@ -8,7 +8,8 @@ from .boxes import Box
 from .direction import runs_leftwards
 from .graphics import Graphics, Ruling
 from .sheet import Sheet
-from .words import PlacedWord
+from .tables.lines import Setting
+from .words import BOLD, PlacedWord
 
 SMALLEST_EM = 1e-3  # so that nothing is divided by zero
 EMS_ON_A_PAGE = 60  # along its shorter side; it gives a page without words its scale
@@ -22,6 +23,10 @@ class UprightPage:
     ruling: Ruling
     paper: np.ndarray  # left, top, right and bottom
     em: float  # the usual height of a word
+
+    def setting(self) -> Setting:
+        """What the making of cells needs to know of the page."""
+        return Setting(self.sheet.boxes, [bool(word.style & BOLD) for word in self.sheet.words], self.ruling, self.em)
 
     def as_printed(self, box: np.ndarray) -> tuple[float, float, float, float]:
         """The corners of a box on the page as it was before it was turned."""

@@ -17,7 +17,7 @@ from sail_pdf.pages.roles.document import with_roles
 from sail_pdf.pages.types import Block, Cell, Page, Word
 
 # Values of `revision`. The last two go up when pages are read better, so that --refresh finds the older rows.
-STORED_TEXT, LAYER_UNCHECKED, REVISION = 1, 2, 3
+STORED_TEXT, LAYER_UNCHECKED, REVISION = 1, 4, 5
 
 MONO_WIDTH = 0.6  # of a monospaced letter, in sizes of its type
 DEEPEST_INDENT = 80  # spaces
@@ -36,7 +36,9 @@ WORD_STYLES = {
 
 def revision_wanted(ocr: str, layout: bool) -> int:
     """The least that a run with these options stores."""
-    return STORED_TEXT if not layout else LAYER_UNCHECKED if ocr == "never" else REVISION
+    if not layout:
+        return STORED_TEXT
+    return LAYER_UNCHECKED if ocr == "never" else REVISION
 
 
 def text_of(region: laid_out.Region, vocabulary: Vocabulary) -> str:
