@@ -32,6 +32,11 @@ def test_bold_and_italic_whether_true_or_faked():
     assert having(ITALIC, data) == ["italic", "slanted"]
 
 
+def test_a_few_bold_letters_do_not_make_their_word_bold():
+    pieces = [text(50, 100, "abc"), text(50 + width_of("abc"), 100, "de", font="B"), text(78, 100, "fgh")]
+    assert [(word.text, word.style) for word in words_on(drawn(pieces))] == [("abcdefgh", 0)]
+
+
 def test_a_font_with_a_made_up_name_has_the_style_of_its_program():
     def embed(pdf):
         builder = FontBuilder(unitsPerEm=1000)
@@ -134,6 +139,13 @@ FORM = [
     rule(51, 137, 54, 140) + rule(54, 140, 62, 128),  # a tick that overshoots
     text(51.5, 159.5, "X", 8),
 ]
+
+
+def test_drawn_bullets_are_words_and_the_dots_of_a_charts_key_are_not():
+    items = [square(50, 95, 3.5, "f"), text(60, 100, "Oars"), square(50, 115, 3), text(60, 120, "Rope")]
+    key = ["1 0 0 rg ", square(50, 295, 4, "f"), "0 0 1 rg ", square(50, 315, 4, "f"), "0 g "]
+    key += [text(60, 300, "Summer"), text(60, 320, "Winter")]
+    assert " ".join(word.text for word in words_on(drawn([*items, *key]))) == "• Oars • Rope Summer Winter"
 
 
 def test_drawn_check_boxes_are_words():

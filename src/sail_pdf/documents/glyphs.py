@@ -1,5 +1,6 @@
 """A page's glyphs, each with its place and what the file says that it is. The caller holds the PDFium lock."""
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -95,7 +96,7 @@ def read_entries(layer: int, drawing: Drawing, to_view: np.ndarray) -> Entries:
         int(index[first]): "".join(map(chr, codes[first : first + length]))
         for first, length in zip(firsts[lengths > 1], lengths[lengths > 1], strict=True)
     }
-    codes[firsts[lengths > 1]] = [-(hash(text) % 2**40) - 1 for text in longer.values()]
+    codes[firsts[lengths > 1]] = [-zlib.crc32(text.encode(errors="surrogatepass")) - 1 for text in longer.values()]
     firsts = firsts[handles[firsts] != 0]
     return Entries(index[firsts], codes[firsts], moved_boxes(ink[firsts], to_view), owners[firsts], longer)
 

@@ -16,6 +16,7 @@ from .links import with_links
 from .ocr_choice import Reader
 from .pictures import glance_at, letters_shown, places_to_look
 from .scanning import Scanned, read_places, scan_part
+from .typed.bullets import with_drawn_bullets
 from .typed.check_boxes import with_drawn_check_boxes
 from .typed.fields import filled_notes, with_values
 from .typed.lost import in_lost_fonts, with_bullets, with_signs_read, words_to_read
@@ -57,7 +58,8 @@ def gather(page: OpenPage, reader: Reader | None, checks_layer: bool = True) -> 
     lines, samples = typed.lines, words_to_read(typed)
     if samples and reader:
         lines = with_signs_read(typed, samples, read_places(page, [[word] for word in samples], reader))
-    lines = with_values(with_drawn_check_boxes(lines, page), filled_notes(page))
+    lines = with_drawn_bullets(with_drawn_check_boxes(lines, page), page.drawing)
+    lines = with_values(lines, filled_notes(page))
     content = Content(lines, typed.is_vertical, lacks_ocr=bool(samples) and not reader)
 
     layer: list[list[PlacedWord]] = []

@@ -12,7 +12,7 @@ from sail_pdf.documents.page import OpenPage
 from sail_pdf.documents.signs import UNKNOWN
 from sail_pdf.layout.direction import leftward_word
 from sail_pdf.layout.scripts import CJK, RIGHT_TO_LEFT
-from sail_pdf.layout.words import LOWERED, RAISED, STRUCK, PlacedWord, half_turn
+from sail_pdf.layout.words import BOLD, COLOURED, ITALIC, LOWERED, MATH, MONO, RAISED, STRUCK, PlacedWord, half_turn
 
 from .clusters import MIDDLE, SPELLED, spelled_out, straightened, stretches, with_columns_turned, with_marks_attached
 from .lines import SMALLER, WIDEST_SPACE, Placed, into_lines, numbered
@@ -172,9 +172,11 @@ def word_places(placed: Placed, firsts: np.ndarray) -> list[list[float]]:
 
 
 def word_styles(glyph_styles: np.ndarray, shifted: np.ndarray, firsts: np.ndarray) -> list[int]:
-    """Give each word the style of its middle glyph, which is seldom a comma or a footnote's mark."""
-    last = np.append(firsts[1:], len(shifted)) - 1
-    styles = glyph_styles[(firsts + last) // 2]
+    """Give each word the flags that at least half of its glyphs have."""
+    styles, lengths = np.zeros(len(firsts), int), np.diff(firsts, append=len(shifted))
+    for flag in (BOLD, ITALIC, MONO, COLOURED, MATH, STRUCK):
+        counts = np.add.reduceat(glyph_styles & flag > 0, firsts, dtype=int)
+        styles[2 * counts >= lengths] |= flag
     styles[np.minimum.reduceat(shifted, firsts) == UP] |= RAISED
     styles[np.maximum.reduceat(shifted, firsts) == DOWN] |= LOWERED
     return styles.tolist()
