@@ -1,5 +1,6 @@
 """Join the part of a table that stands on the next page to the part before it, each cell under its own column."""
 
+import math
 import re
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -22,7 +23,8 @@ TOTAL = re.compile(
 FULL_PAGE = 0.6  # a table that ends higher on its page than this share was not cut for want of room
 SAME_WIDTH = 0.25  # the share by which the widths of a table's parts may differ
 CELL_GAP = 0.75  # heights of a line; words further apart are in two cells
-MOST_LOOSE_LINES = 8  # of rows that are left over, and too few to have been taken for a table
+LONGEST_NOTICE = 200  # characters; a longer block that says "continued" is prose
+MOST_LOOSE_LINES = 12  # of rows that are left over, and too few to have been taken for a table
 
 
 class Stretch(NamedTuple):
@@ -146,13 +148,13 @@ def cell_of(row: int, numbers: list[int], words: list[Word]) -> Cell:
     return Cell(row, 0, 1, 1, False, text, left, top, right - left, bottom - top, score, numbers, 0)
 
 
-def level_blocks(page: Page, blocks: list[Block]) -> list[Block]:
-    """The first of some blocks, and those after it that stand beside it."""
-    down = stretches_of(blocks[0], page)[1]
-    count = 1
-    while count < len(blocks) and stretches_of(blocks[count], page)[1].shared_with(down) > 0:
-        count += 1
-    return blocks[:count]
+def level_with(first: Block, others: list[Block], page: Page) -> list[Block]:
+    """A block of text, and those of the others that stand beside it."""
+    down = stretches_of(first, page)[1]
+    return [
+        first,
+        *(block for block in others if not block.cells and stretches_of(block, page)[1].shared_with(down) > 0),
+    ]
 
 
 def left_over_rows(table: Passage, page: Page, blocks: list[Block]) -> list[Cell] | None:
@@ -215,23 +217,61 @@ def last_row_of(table: Passage) -> list[Cell]:
     return [cell for cell in table.cells if cell.row + cell.rows == height]
 
 
-def continue_table(table: Passage, page: Page, blocks: list[Block]) -> int:
-    """Add to a table what goes on with it at the start of these blocks, and say how many blocks that was."""
-    if page.page != (table.pieces[-1].page.page or 0) + 1:
-        return 0
-    taken = blocks[:1] if blocks[0].cells else level_blocks(page, blocks)
-    cells = rest_of_table(table, page, blocks[0]) if blocks[0].cells else left_over_rows(table, page, taken)
+def add_table(table: Passage, page: Page, block: Block) -> bool:
+    cells = rest_of_table(table, page, block)
     if not cells:
-        return 0
-    rows = [list(row) for _, row in groupby(cells, lambda cell: cell.row)]
-    if blocks[0].cells:
-        if is_rest_of_row(last_row_of(table), rows[0]):
-            extend_row(table, page, rows.pop(0))
-        if rows:
-            append_rows(table, page, [cell for row in rows for cell in row])
-    else:
-        for line in rows:
-            add = extend_row if is_rest_of_row(last_row_of(table), line) else append_rows
-            add(table, page, line)
+        return False
+    first = [cell for cell in cells if cell.row == cells[0].row]
+    if is_rest_of_row(last_row_of(table), first):
+        extend_row(table, page, first)
+        cells = cells[len(first) :]
+    if cells:
+        append_rows(table, page, cells)
+    return True
+
+
+def add_lines(table: Passage, page: Page, blocks: list[Block]) -> bool:
+    cells = left_over_rows(table, page, blocks)
+    for _, grouped in groupby(cells or (), lambda cell: cell.row):
+        line = list(grouped)
+        if is_rest_of_row(last_row_of(table), line):
+            extend_row(table, page, line)
+        else:
+            append_rows(table, page, line)
+    return bool(cells)
+
+
+def is_aside(block: Block) -> bool:
+    """Whether a block may stand between the two parts of a table."""
+    if block.cells:
+        return False
+    is_notice = len(block.text) < LONGEST_NOTICE and CONTINUED.search(block.text) is not None
+    return block.kind in ("footnote", "margin") or is_notice or not block.text
+
+
+def continue_table(table: Passage, page: Page) -> list[Block]:
+    """Add to a table what goes on with it at the top of the next page, and give the blocks that this was.
+
+    A row that is alone at the top of a page is easily taken for a running head, so margins are tried too.
+    """
+    if page.page != (table.pieces[-1].page.page or 0) + 1:
+        return []
+    body = [block for block in page.blocks or () if not is_aside(block)]
+    top = stretches_of(body[0], page)[1].start if body else math.inf
+    margins = [block for block in page.blocks or () if block.kind == "margin"]
+    above = [block for block in margins if stretches_of(block, page)[1].end <= top]
+    taken: list[Block] = []
+    for block in [*above, *body]:
+        if block in taken:
+            continue
+        if block.cells:
+            blocks, is_added = [block], add_table(table, page, block)
+        else:
+            blocks = level_with(block, [other for other in margins + body if other not in (block, *taken)], page)
+            is_added = add_lines(table, page, blocks)
+        if is_added:
+            taken += blocks
+        if block.cells or not (is_added or block.kind == "margin"):
+            break
     table.pieces += [Piece(page, block) for block in taken]
-    return len(taken)
+    return taken

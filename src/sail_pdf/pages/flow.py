@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sail_pdf.layout.scripts import CJK
 from sail_pdf.layout.wording import ends_sentence
 
-from .continued import CONTINUED, continue_table
+from .continued import continue_table, is_aside
 from .passages import Passage, Piece, shape_of
 from .types import Block, Page
 
@@ -15,7 +15,6 @@ FLOATING = ("footnote", "figure", "caption", "table")  # a sentence may run on p
 PICTURES = ("figure", "formula")  # these count even if they have no text
 SAME_SIZE = 0.12  # sizes of type that differ by a smaller share are those of one paragraph
 SHORT_LINE, LONG_LINE, TWO_LINES = 35, 60, 120  # characters
-LONGEST_NOTICE = 200  # characters; a longer block that says "continued" is prose
 
 
 def blocks_of(page: Page) -> list[Block]:
@@ -47,14 +46,6 @@ def runs_on(before: Passage, piece: Piece) -> bool:
     return is_elsewhere and is_cut_short and is_prose
 
 
-def is_aside(block: Block) -> bool:
-    """Whether a block may stand between the two parts of a table."""
-    if block.cells:
-        return False
-    is_notice = len(block.text) < LONGEST_NOTICE and CONTINUED.search(block.text) is not None
-    return block.kind == "footnote" or is_notice or not block.text
-
-
 def flow_of(pages: Iterable[Page]) -> list[Passage]:
     """Join the blocks of a document's pages into passages.
 
@@ -74,13 +65,9 @@ def flow_of(pages: Iterable[Page]) -> list[Passage]:
     for page in pages:
         start = Passage("page", page.page or 0)
         flow.append(start)
-        blocks, number = blocks_of(page), 0
-        while number < len(blocks):
-            piece = Piece(page, blocks[number])
-            taken = continue_table(table, page, blocks[number:]) if table and not is_aside(piece.block) else 0
-            number += max(taken, 1)
-            if taken:
-                continue
+        taken = continue_table(table, page) if table else []
+        for block in (block for block in blocks_of(page) if block not in taken):
+            piece = Piece(page, block)
             if text and runs_on(text, piece):
                 if text.pieces[-1].page is not page:
                     flow.remove(start)  # the text itself will show where the page begins
@@ -89,8 +76,8 @@ def flow_of(pages: Iterable[Page]) -> list[Passage]:
             else:
                 passage = Passage.of(piece)
                 flow.append(passage)
-            if not is_aside(piece.block):
+            if not is_aside(block):
                 table = passage if passage.cells else None
-            if piece.block.kind not in FLOATING:
+            if block.kind not in FLOATING:
                 text = passage
     return flow

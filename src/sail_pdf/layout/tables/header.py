@@ -13,6 +13,7 @@ MOST_HEADER_LINES = 9
 MOST_WRAPPED_LINES = 4  # in a header that neither walls nor values mark off
 TITLED = 0.7  # a whole header has a title of its own over this share of the columns
 AMOUNT = re.compile(r"[$€£]|^[(—–-]|^\d+,\d{3}\S*$")  # what a title in figures does not look like
+NUMBER = re.compile(r"\d+(?:\.\d+)?")
 ALIGNED = 0.6  # ems
 
 
@@ -36,6 +37,13 @@ def is_ruled_off(grid: TableGrid, count: int) -> bool:
     return is_whole and grid.lines[count].ruled >= (titled - {0} or {0})
 
 
+def are_in_order(line: GridLine) -> bool:
+    """Whether a line's figures rise, fall or repeat, as those do that head columns."""
+    found = (NUMBER.search(entry.text.replace(",", "")) for entry in line.entries if entry.first)
+    numbers = [float(number[0]) for number in found if number]
+    return sorted(numbers) in (numbers, numbers[::-1]) or 2 * len(set(numbers)) <= len(numbers)
+
+
 def titles_are_figures(grid: TableGrid, first: int) -> bool:
     """Whether the first line with values heads the columns: it is bold among plain ones, or alone above a rule."""
     lines = grid.lines
@@ -43,6 +51,8 @@ def titles_are_figures(grid: TableGrid, first: int) -> bool:
     if first > 3 or not records or any(AMOUNT.search(entry.text) for entry in line.entries[1:]):
         return False
     if any(is_ruled_off(grid, count) and grid.lines[count - 1].entries[-1].first for count in range(1, first + 1)):
+        return False
+    if not are_in_order(line):
         return False
     is_ruled = is_ruled_off(grid, first + 1)
     is_bold = line.is_bold and not any(record.is_bold for record in records[:2])
@@ -76,7 +86,8 @@ def count_above_values(grid: TableGrid, first: int) -> int:
         is_done = any(is_ruled_off(grid, above) for above in range(1, number + 1))
         is_centred = len(line.entries) == 1 and len(numeric) > 1 and not line.entries[0].text.startswith("(")
         is_section = line.is_label_only or is_centred
-        if is_done and (is_section or (line.has_label and not line.is_bold and not is_tier(grid, number, first))):
+        has_label = any(numeric.isdisjoint(entry.columns) for entry in line.entries)
+        if is_done and (is_section or (has_label and not line.is_bold and not is_tier(grid, number, first))):
             break
         if titles:
             count = number + 1
@@ -87,7 +98,7 @@ def is_tier(grid: TableGrid, number: int, first: int) -> bool:
     """Whether a labelled line is still of the header: no label stands above it, or it alone is ruled off."""
     lines = grid.lines
     is_ruled = first - number <= 2 and [bool(line.ruled) for line in lines[first : first + 3]] == [True, False, False]
-    return is_ruled or not any(line.has_label for line in lines[:number])
+    return is_ruled or (lines[number].has_label and not any(line.has_label for line in lines[:number]))
 
 
 def count_above_words(grid: TableGrid) -> int:
@@ -116,7 +127,7 @@ def count_above_rule(grid: TableGrid, records: list[int]) -> int:
     """Wrapped titles may have figures in their last lines, which then stand closely above the first long rule."""
     lines, first = grid.lines, records[0]
     count = next((number for number, line in enumerate(lines) if len(line.ruled) == grid.columns.size), 0)
-    if not 0 < first < count <= first + 2 or count > records[-1] or lines[first - 1].is_label_only:
+    if not 0 < first < count <= first + 2 or count > records[-1] or lines[first - 1].entries[-1].first == 0:
         return 0
     is_close = all(grid.step(number) < WIDEST_LEADING for number in range(first, count))
     is_first_row = lines[first].has_label and any(line.has_label and len(line.entries) > 1 for line in lines[:first])

@@ -175,13 +175,16 @@ class Body:
 
     def holds_records(self, band: range, starts: list[int]) -> bool:
         """Whether several of a band's rows have a label and values of their own."""
-        records = 0
+        records: Counter[tuple[int, int]] = Counter()  # by the columns of the label and of a value
         for start, end in pairwise([*starts, band.stop]):
-            entries = [entry for line in self.lines[start:end] for entry in line.entries]
-            label = min(entries, key=lambda entry: entry.first)
-            has_values = any(entry.is_value and entry.first > label.first for entry in entries)
-            records += has_values and label.text[0] != "("
-        return records > 1
+            lines = self.lines[start:end]
+            label = min((entry for line in lines for entry in line.entries), key=lambda entry: entry.first)
+            # Between walls, a date may be wrapped after its day, so only amounts count.
+            is_walled = self.grid.columns.is_walled
+            values = set().union(*(line.data_columns if is_walled else line.value_columns for line in lines))
+            if label.text[0] != "(":
+                records.update((label.first if is_walled else 0, column) for column in values if column > label.first)
+        return max(records.values(), default=0) > 1
 
     def holds_list(self, band: range, starts: list[int]) -> bool:
         """Whether a band is several rows of words, each with its columns filled."""

@@ -14,6 +14,7 @@ WIDEST_THOUSANDS_GAP = 0.42  # ems
 NIL = re.compile(rf"[{CURRENCIES}]? ?[-−–—]{{1,3}} ?%?")
 DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}")
 PERIOD = re.compile(r"(?:\d{1,2}, )?(?:19|20)\d\d(?:[^\d%]{0,12}|(?: ?\(\d\))+)")
+DAY = re.compile(r"\d{1,2}\.? (?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])\w*\.?", re.IGNORECASE)
 RAISED_MARKS = "⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ "  # of footnotes
 CLOSING_SIGNS = ("%", ")", ")%", "%)", ") %")
 FURTHEST_CLOSING_SIGN = 1.6  # ems; accounts give a bracket or a percent sign a narrow column of its own
@@ -33,7 +34,7 @@ def is_value(text: str) -> bool:
 
 def is_datum(text: str) -> bool:
     """Whether a text is a value that is unlikely to head a column, as years and dates do."""
-    is_time = YEAR.fullmatch(text) or DATE.fullmatch(text) or PERIOD.fullmatch(text)
+    is_time = YEAR.fullmatch(text) or DATE.fullmatch(text) or PERIOD.fullmatch(text) or DAY.fullmatch(text)
     return is_value(text) and not is_time and (DIGIT.search(text) or NIL.fullmatch(text)) is not None
 
 
