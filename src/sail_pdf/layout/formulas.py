@@ -7,14 +7,21 @@ import numpy as np
 
 from .boxes import Box, group_rows, merge
 from .upright import UprightPage
-from .words import Line, Region, join_words
+from .words import Line, PlacedWord, Region, join_words
 
-LARGE_OPERATORS = re.compile(r"[∑∏⋃⋂∫∮]|lim|max|min|sup|inf|arg ?(?:max|min)")
+INDICES = r"(?:_\{(?P<lower>[^{}]*)\})?(?:\^\{(?P<upper>[^{}]*)\})?"  # as a word brings them along
+OPERATOR = re.compile(rf"(?P<sign>[∑∏⋃⋂∫∬∮]|lim|max|min|sup|inf|arg ?(?:max|min)){INDICES}")
+TALL_SIGN = re.compile(rf"(?P<sign>[∑∏⋃⋂∫∬∮(\[]|\\\{{|(?P<closing>[)\]]|\\\}})){INDICES}")
+ONLY_INDICES = re.compile(INDICES)
+ONE_INDEX = re.compile(r"[_^]\{([^{}]+)\}")
+INDEX_RUN = re.compile(r"(?:[_^]\{[^{}]*\}){2,}")
 SMALLER = 0.88  # the most that an index is of the formula's size
 # In sizes of the formula's type:
 FRACTION_REACH = 0.9  # from the bar to the nearest edge of what stands above or below it
 LIMIT_REACH = 2.0  # from the middle of an operator to that of its limits
 INDEX_GAP, INDEX_SHIFT = 0.4, 0.1  # from its base, across and up or down
+SLACK = 0.3  # by which edges that meet may miss each other
+DEEPEST_HANG = 1.7  # from the top of a tall sign down to its row
 MOST_WORDS = 400  # more are no formula that anyone would set, and are left as they stand
 
 
@@ -34,8 +41,27 @@ class Term(NamedTuple):
         return self.box._replace(top=self.axis - self.size / 2, bottom=self.axis + self.size / 2)
 
 
+class Bar(NamedTuple):
+    """A level rule: a fraction's, or the top of a root."""
+
+    left: float
+    y: float
+    right: float
+
+    def spans(self, term: Term, size: float) -> bool:
+        return self.left - SLACK * size < term.box.left and term.box.right < self.right + SLACK * size
+
+
 def escaped(text: str) -> str:
     return re.sub(r"[\\{}]", r"\\\g<0>", text)
+
+
+def with_indices(base: str, lower: str | None, upper: str | None) -> str:
+    return base + (f"_{{{lower}}}" if lower else "") + (f"^{{{upper}}}" if upper else "")
+
+
+def replaced(terms: list[Term], parts: list[Term], whole: Term) -> list[Term]:
+    return [*(term for term in terms if term not in parts), whole]
 
 
 def put_together(parts: list[Term], text: str, axis: float, size: float) -> Term:
@@ -59,56 +85,153 @@ def in_a_row(terms: list[Term]) -> Term:
     return put_together(terms, text, base.axis, base.size)
 
 
-def with_fraction(terms: list[Term], bar: list[float], size: float) -> list[Term]:
-    """A rule that has terms only on one side is a root's or a mean's, and is left out."""
-    left, y, right, _ = bar
-    spanned = [term for term in terms if left - 0.3 * size < term.box.left and term.box.right < right + 0.3 * size]
-    above = [term for term in spanned if term.axis < y and y - term.box.bottom < FRACTION_REACH * size]
-    below = [term for term in spanned if term.axis > y and term.box.top - y < FRACTION_REACH * size]
-    if not above or not below:
-        return terms
-    numerator, denominator = in_a_row(above), in_a_row(below)
-    text = rf"\frac{{{numerator.box.text}}}{{{denominator.box.text}}}"
-    fraction = put_together([numerator, denominator], text, y, size)
-    fraction = fraction._replace(box=fraction.box._replace(left=left, right=right))
-    return [*(term for term in terms if term not in above and term not in below), fraction]
+def root_sign_of(bar: Bar, terms: list[Term], size: float) -> Term | None:
+    for term in terms:
+        is_beside = abs(term.box.right - bar.left) < SLACK * size and -size < term.axis - bar.y < DEEPEST_HANG * size
+        if term.box.text == "√" and is_beside:
+            return term
+    return None
+
+
+def beneath(bar: Bar, terms: list[Term], size: float) -> list[Term]:
+    spanned = [term for term in terms if bar.spans(term, size)]
+    return [term for term in spanned if term.axis > bar.y and term.box.top - bar.y < FRACTION_REACH * size]
+
+
+def seated(term: Term, terms: list[Term], fraction_bars: list[Bar], size: float) -> Term:
+    """TeX's tall signs hang from their baseline, so one seems to stand above its row. It is moved to its neighbour.
+
+    What seemed to be an index of such a sign is near its top, and so the upper one.
+    """
+    sign = TALL_SIGN.fullmatch(term.box.text)
+    if not sign:
+        return term
+    plain = [other for other in terms if other.size >= SMALLER * size and not TALL_SIGN.fullmatch(other.box.text)]
+    places = [
+        *fraction_bars,
+        *(Bar(other.box.left, other.axis, other.box.right) for other in plain if other.box.text != "√"),
+    ]
+
+    def gap_to(place: Bar) -> float:
+        return term.box.left - place.right if sign["closing"] else place.left - term.box.right
+
+    is_level = [place for place in places if -SLACK < (place.y - term.axis) / size < DEEPEST_HANG]
+    beside = [place for place in is_level if gap_to(place) > -SLACK * size]
+    if not beside:
+        return term
+    # A fraction's bar is as near as its widest part, and it is the bar that stands in the row.
+    axis = min(beside, key=lambda place: gap_to(place) - (SLACK * size if place in fraction_bars else 0)).y
+    if axis - term.axis < SLACK * size:
+        return term
+    lower, upper = (sign["lower"], sign["upper"]) if sign["upper"] else (None, sign["lower"])
+    moved = Term(term.box._replace(text=with_indices(sign["sign"], lower, upper)), axis, size)
+    return moved._replace(box=moved.in_row)
 
 
 def with_limits(terms: list[Term], operator: Term, size: float) -> list[Term]:
     """The small terms beneath and above a sum or the like become its indices."""
-    box = operator.box
+    sign, box = OPERATOR.fullmatch(operator.box.text), operator.box
+    if not sign:
+        return terms
+    others = [term.box for term in terms if term != operator and OPERATOR.fullmatch(term.box.text)]
     near = [
         term
         for term in terms
         if term.size < SMALLER * size
-        and term.box.left < box.right + 0.2 * size
+        and term.box.left < box.right + SLACK * size
         and term.box.right > box.left
         and 0.5 * size < abs(term.axis - operator.axis) < LIMIT_REACH * size
-    ]
-    parts, text = [operator], box.text
-    for mark, is_lower in (("_", True), ("^", False)):
-        if limit := [term for term in near if (term.axis > operator.axis) == is_lower]:
-            parts.append(in_a_row(limit))
-            text += f"{mark}{{{parts[-1].box.text}}}"
-    return [
-        *(term for term in terms if term != operator and term not in near),
-        put_together(parts, text, operator.axis, size),
+        and (box.left < term.centre < box.right or not any(other.left < term.centre < other.right for other in others))
     ]
 
+    def limit(brought: str | None, found: list[Term]) -> str:
+        return " ".join(filter(None, [brought, in_a_row(found).box.text if found else None]))
 
-def bars_in(box: np.ndarray, page: UprightPage) -> list[list[float]]:
-    """The level rules in a formula's box, from the shortest on, so that inner fractions come first."""
+    lower = limit(sign["lower"], [term for term in near if term.axis > operator.axis])
+    upper = limit(sign["upper"], [term for term in near if term.axis < operator.axis])
+    parts = [operator, *near]
+    return replaced(terms, parts, put_together(parts, with_indices(sign["sign"], lower, upper), operator.axis, size))
+
+
+def with_root(terms: list[Term], sign: Term, bar: Bar, size: float) -> list[Term]:
+    inside = beneath(bar, [term for term in terms if term != sign], size)
+    if not inside:
+        return terms
+    radicand = in_a_row(inside)
+    root = put_together([sign, radicand], rf"\sqrt{{{radicand.box.text}}}", radicand.axis, radicand.size)
+    return replaced(terms, [sign, *inside], root._replace(box=root.box._replace(top=bar.y)))
+
+
+def with_fraction(terms: list[Term], bar: Bar, size: float) -> list[Term]:
+    """A rule that has terms only on one side is a mean's, and is left out."""
+    spanned = [term for term in terms if bar.spans(term, size)]
+    above = [term for term in spanned if term.axis < bar.y and bar.y - term.box.bottom < FRACTION_REACH * size]
+    below = beneath(bar, terms, size)
+    # The two parts of a small fraction are so close that they come as one word, with a lower and an upper index.
+    stacked = [
+        term for term in [*above, *below] if term.box.text.startswith("_{") and term.box.top < bar.y + SLACK * size
+    ]
+    if len(stacked) == 1 and (indices := ONLY_INDICES.fullmatch(stacked[0].box.text)):
+        parts, numerator, denominator = stacked, indices["upper"], indices["lower"]
+    elif above and below:
+        parts, numerator, denominator = [*above, *below], in_a_row(above).box.text, in_a_row(below).box.text
+    else:
+        return terms
+    text = rf"\frac{{{numerator}}}{{{denominator}}}"
+    fraction = put_together(sorted(parts), text, bar.y, max(part.size for part in parts))
+    return replaced(terms, parts, fraction._replace(box=fraction.box._replace(left=bar.left, right=bar.right)))
+
+
+def is_cut_off(term: Term, bar: Bar, longer: list[Bar], size: float) -> bool:
+    """Whether a longer bar lies between a term and this one."""
+    if not bar.spans(term, size):
+        return False
+    return any(other.spans(term, size) and min(bar.y, term.axis) < other.y < max(bar.y, term.axis) for other in longer)
+
+
+def assembled(terms: list[Term], bars: list[Bar], size: float) -> list[Term]:
+    """Operators get their limits, and then roots and fractions are made, from the shortest bar to the longest."""
+    fraction_bars = [bar for bar in bars if not root_sign_of(bar, terms, size)]
+    terms = [seated(term, terms, fraction_bars, size) for term in terms]
+    for operator in list(terms):
+        if operator in terms:
+            terms = with_limits(terms, operator, size)
+    waiting = sorted(bars, key=lambda bar: bar.right - bar.left)
+    while waiting:
+        bar = waiting.pop(0)
+        beyond = [term for term in terms if is_cut_off(term, bar, waiting, size)]
+        within = [term for term in terms if term not in beyond]
+        sign = root_sign_of(bar, within, size)
+        terms = beyond + (with_root(within, sign, bar, size) if sign else with_fraction(within, bar, size))
+    return terms
+
+
+def bars_in(box: np.ndarray, page: UprightPage) -> list[Bar]:
     rules, slack = page.graphics.rules, page.em * np.array([1, 0])
     is_inside = (rules[:, :2] > box[:2] - slack).all(axis=1) & (rules[:, 2:] < box[2:] + slack).all(axis=1)
     rules = rules[is_inside & (rules[:, 3] - rules[:, 1] < 0.1 * (rules[:, 2] - rules[:, 0]))]
-    return list(rules[np.argsort(rules[:, 2] - rules[:, 0])][:MOST_WORDS].tolist())
+    return [Bar(left, y, right) for left, y, right, _ in rules[:MOST_WORDS].tolist()]
+
+
+def gathered(indices: re.Match[str]) -> str:
+    """Letters come from left to right, whether high or low, but TeX takes one index of each kind."""
+    lower, upper = ("".join(re.findall(rf"\{mark}\{{([^{{}}]*)\}}", indices[0])) for mark in "_^")
+    return with_indices("", lower, upper)
+
+
+def marked_text(word: PlacedWord) -> str:
+    """A word that is one index as a whole loses the mark: its place among the terms says what it is."""
+    if not word.indexed:
+        return escaped(word.text)
+    index = ONE_INDEX.fullmatch(word.indexed)
+    return index[1] if index else INDEX_RUN.sub(gathered, word.indexed)
 
 
 def terms_of(runs: list[Box], page: UprightPage) -> list[Term]:
     terms = []
     for number in (number for run in runs for number in run.words):
         word, box = page.sheet.words[number], page.sheet.boxes[number]
-        terms.append(Term(box._replace(text=word.indexed or escaped(word.text)), box.middle, box.height))
+        terms.append(Term(box._replace(text=marked_text(word)), box.middle, box.height))
     return terms
 
 
@@ -120,10 +243,7 @@ def formula_region(runs: list[Box], box: np.ndarray, page: UprightPage) -> Regio
     sizes = sorted(term.size for term in terms)
     size = sizes[3 * len(sizes) // 4]  # indices are smaller, and a few signs larger
     if len(terms) <= MOST_WORDS:
-        for operator in [term for term in terms if LARGE_OPERATORS.fullmatch(term.box.text)]:
-            terms = with_limits(terms, operator, size) if operator in terms else terms
-        for bar in bars_in(box, page):
-            terms = with_fraction(terms, bar, size)
+        terms = assembled(terms, bars_in(box, page), size)
     by_words = {term.box.words: term for term in terms}
     # Indices must fall into the row of their base, so every term is given the full size.
     rows = group_rows([term._replace(size=1.3 * size).in_row for term in terms])
