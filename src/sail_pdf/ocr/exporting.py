@@ -176,8 +176,9 @@ class Exports:
 
     def make_folders(self, paths: Collection[str]) -> None:
         """The rows do not say whether a PDF is locked, but a password or a private table shows that one may be."""
-        is_locked = bool(self.documents.passwords) or (has_modes(self.table) and is_private(Path(self.table)))
+        is_table_private = has_modes(self.table) and is_private(Path(self.table))
         for folder in sorted({folder.as_posix() for folder in self.options.folders.values()}):
+            is_locked = is_table_private or (bool(self.documents.passwords) and not Path(folder).exists())
             if notice := make_output_folder(folder, may_be_public(paths, folder, is_locked)):
                 self.say(notice)
 
