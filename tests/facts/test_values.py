@@ -96,6 +96,19 @@ def test_other_sentences_are_no_notes_of_scale(text):
     assert read_note(text) is None
 
 
+def test_prices_terms_and_rates_take_no_scale():
+    awards = "#|Number of units|Weighted average grant date fair value|Contractual term\nGranted|1,250|$ 41.20|6.5"
+    assert [value.scale for value in values_of("(In thousands)", awards)] == [1000, 1, 1]
+    table = "#|2024\nCommon stock, 305 shares outstanding|3\nEffective tax rate|19.5\nEarnings, diluted|3.74\nCash|80"
+    assert [value.scale for value in values_of("(In millions, except share data)", table)] == [MILLION, 1, 1, MILLION]
+
+
+def test_a_note_that_was_taken_for_a_running_head_still_holds():
+    page = laid_out("$ in millions", "#|2024\nFuel|410.5")
+    page.blocks[0] = page.blocks[0]._replace(kind="margin")
+    assert [(value.scale, value.unit) for value in read_values([page])] == [(MILLION, "USD")]
+
+
 def test_a_scale_does_not_leak_into_the_next_table():
     fleet = "#|Ferries|Tugs\nNorth|12|3\nSouth|7|1"
     values = values_of(
@@ -184,6 +197,8 @@ def test_a_conflict_says_what_the_parts_come_to():
 def test_a_lost_minus_is_not_excused():
     values = values_of("#Item|Amount\nRope|110.25\nTar|4.10\nTotal|106.15")
     assert {value.check for value in values} == {"conflict"}
+    values = values_of("#|2024|2023\nGains|3410|2275\nFees|112|96\nLosses|159|—\nTotal|3363|2371")
+    assert [value.check for value in values] == ["conflict", "checked"] * 4
 
 
 def test_rows_that_add_up_by_chance_are_no_totals():

@@ -29,6 +29,7 @@ DAY_THEN_NAME = re.compile(
 )
 NAME_THEN_DAY = re.compile(rf"(?<![^\W\d_]){MONTH}[ /-]?{DAY}(?: ?, ?|[ /-]|\. )(?P<year>\d{{4}}){END}", re.IGNORECASE)
 RANGE_DASH = re.compile(r"(?<=[./]\d{4})-(?=\d\d?[./])|(?<=[./]\d\d[./]\d\d)-(?=\d\d?[./])")
+ACCENT = re.compile("[\u0300-\u036f]")
 PLAIN_SIGNS = str.maketrans("–‐‑−\xa0\u2009\u202f\n\t", "----     ")
 
 
@@ -49,7 +50,7 @@ def folded(text: str) -> str:
     """In lower case and without accents."""
     if text.isascii():
         return text.lower()
-    return "".join(sign for sign in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(sign))
+    return ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
 @cache

@@ -20,20 +20,24 @@ NAMES_PERCENT = re.compile(
 )
 NAMES_PER_SHARE = re.compile(
     r"\bper[ -](?:[a-z]+ ){0,3}?(?:share|ads|adr|unit)\b|\beps\b|\b(?:je|pro) aktie\b|\bpar action\b|\bpor accion\b"
-    r"|\b(?:exercise|share|stock|market|closing) price\b"
+    r"|\b(?:exercise|share|stock|market|closing|average) price\b|\baverage grant[ -]date fair value\b"
 )
 QUOTES_A_PRICE = re.compile(r"[$€£] ?\.?\d|\d\.\d|\d ?(?:¢|cents)|\bpar value\b")  # "Dividends ($1.20 per share)"
 NAMES_SHARES = re.compile(
     r"^(?:number of |no\. of )?(?:(?:weighted|average|basic|diluted|common|ordinary|total|and|of|number)[ -]+)*shares\b"
     r"(?! (?:issued|repurchased|purchased|withheld|held|acquired|\(|at cost))"
     r"|\b(?:average|number of)\b.{0,40}\bshares\b|\bshares (?:outstanding|used)\b|\banzahl\b.{0,20}aktien\b"
+    r"|\bnumber of (?:stock )?(?:options|awards|rsus|units)\b"
     r"|^(?:supplemental |common )?share (?:information|activity|count)\b"
 )
 NAMES_COUNT = re.compile(
     r"\b(?:number|no\.) of\b|^(?:total |full-time )?(?:employees|headcount|stores|staff|count|quantity|qty)\b(?! [a-z])"
     r"|\banzahl\b|^menge\b|^mitarbeiter\b|\bnombre d|^effectifs?\b|^quantite\b|\bnumero de\b|^cantidad\b"
 )
-NAMES_RATE = re.compile(r"\bratio\b|\((?:in )?(?:years|months|days|times)\)|\bin (?:years|months|days)$")
+NAMES_RATE = re.compile(
+    r"\bratio\b|\((?:in )?(?:years|months|days|times)\)|\bin (?:years|months|days)$|\bcontractual (?:term|life)\b"
+    r"|^effective (?:income )?tax rate$|^return on (?:average )?(?:\w+ )?(?:equity|assets|capital)\b"
+)
 PRINTED_UNIT = re.compile(r"(?:[(\[](?:in )?|\bin )([kmMG]?(?:g|m[²³23]?|Wh?|t|l|L)|ha|h|hours|years|days|°C)[)\]]?$")
 SMALL_COIN = re.compile(r"(?<!\d )\b(?:cents|pence)\b")
 TITLE_OF_MONEY = re.compile(r"(?:par )?(?:amounts?|value)|cost|\$|betrag|montant|importe")
@@ -70,7 +74,7 @@ def _printed_unit(entry: Entry) -> str | None:
 @lru_cache(maxsize=4096)
 def _measure_named(label: str) -> str | None:
     plain = EXCEPT.split(folded(label))[0] if read_note(label) or "except" in label else folded(label)
-    has_figures = bool(QUOTES_A_PRICE.search(plain) or re.search(r"\d,\d{3}", plain))
+    has_figures = bool(QUOTES_A_PRICE.search(plain) or re.search(r"\d,\d{3}|\d (?:[mb]illion )?shares", plain))
     if NAMES_PERCENT.search(plain):
         return PERCENT
     if NAMES_SHARES.search(plain) and not has_figures:
@@ -108,7 +112,7 @@ def measure_section(section: Section, context: Context) -> None:
         for row, entry in cells:
             sign = _currency_sign(entry) or sign
             note = _note_for(entry, row) or context.note or (general_note if signed else None)
-            if note and entry.measure == AMOUNT and not has_cents and _looks_like_a_rate(entry):
+            if note and entry.measure == AMOUNT and not has_cents and _looks_like_a_rate(entry, row):
                 entry.measure = PER_SHARE if _currency_sign(entry) else RATE
             entry.scale = _scale_of(entry, row, note)
             noted_sign = note.currency if note and (not table_signs or sign) else None
@@ -161,9 +165,9 @@ def _carry_percent_signs(cells: list[tuple[Row, Entry]]) -> None:
                 entry.measure = PERCENT
 
 
-def _looks_like_a_rate(entry: Entry) -> bool:
+def _looks_like_a_rate(entry: Entry, row: Row) -> bool:
     """Among whole millions, 3.74 is a price or a ratio, whatever its label."""
-    return entry.decimals >= CENTS and size_of(entry) < LARGEST_LIKELY_RATE
+    return entry.decimals >= CENTS and size_of(entry) < LARGEST_LIKELY_RATE and not read_note(row.label)
 
 
 def _own_note(entry: Entry, row: Row) -> ScaleNote | None:

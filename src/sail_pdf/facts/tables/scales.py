@@ -34,7 +34,7 @@ OF_OTHER_THINGS = re.compile(
     r" of (?!u\.?s\b|us ?\$|[a-z. ]{0,16}(?:dollars|euros?|pounds|francs|yen|rupees|shares|units|ton))"
 )
 EXCEPT = re.compile(r"\b(?:except|excluding|other than|ausser|ausgenommen|sauf|hors|excepto|salvo)\b")
-SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\b(?:shares?|aktien|actions|acciones)\b")
+SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\b(?:shares?|options|aktien|actions|acciones)\b")
 MONEY = re.compile(rf"{SIGN}|\b(?:dollars?|euros?|pounds|francs|yen|rupees)\b")
 CURRENCY_WORDS = {"canadian dollar": "CAD", "australian dollar": "AUD", "dollar": "$", "euro": "EUR", "sterling": "GBP"}
 FOR_ALL_TABLES = re.compile(

@@ -6,6 +6,7 @@ Only a sum that agrees exactly makes a figure `checked`: one that agrees within 
 import bisect
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from ..dates import folded
 from .grid import Entry, Row, Section
 from .measures import AMOUNT, PERCENT, RATE, SHARES
-from .vocabulary import BALANCE, CARRIED_OVER, DEDUCTION, NOT_ADDITIVE, RESULT, names_total, names_whole
+from .vocabulary import BALANCE, CARRIED_OVER, NOT_ADDITIVE, RESULT, is_deduction, names_total, names_whole
 
 CHECKED, CONFLICT, UNCHECKED = "checked", "conflict", "unchecked"
 EXACT, ROUNDED, WRONG = "exact", "rounded", "wrong"
@@ -21,6 +22,7 @@ EXACT, ROUNDED, WRONG = "exact", "rounded", "wrong"
 # Rows add up by chance too, as 10, 20 and 30 do. So many digits must agree before a row is taken for a total:
 DIGITS_FOR_A_RESULT = 3  # if it has no label, or one such as "Gross profit"
 DIGITS_FOR_ANY_ROW = 7  # if its label says nothing of the kind
+DIGITS_PER_WRONG_COLUMN = 2  # and so many more for each column that does not add up
 MOST_SIGNED_PARTS = 7  # every choice of signs is tried for so many
 MOST_UNNAMED_PARTS = 40  # a row that is not called a total is compared with so many rows above it at most
 MOST_MOVEMENTS = 3  # columns that change a running balance
@@ -180,59 +182,63 @@ def _best_parts(row: Row, open_rows: list[Row]) -> tuple[list[Row], list[Sum]]:
     for parts, signs, chance in _candidates(row, above, may_subtract=row.is_total or is_result):
         sums = _sums(row, parts, signs)
         digits = sum(found.digits for found in sums) - chance
-        all_agree = all(found.outcome != WRONG for found in sums if _is_additive(found.total))
+        wrong_columns = sum(found.outcome == WRONG and _is_additive(found.total) for found in sums)
         is_copy = all(found.outcome == EXACT for found in sums) and any(found.found for found in sums)
         if len(parts) == 1 and not is_copy:
             continue
-        if chance and sum(found.digits > 0 for found in sums) < 2:
-            continue  # in one column, free signs would excuse a lost minus
-        is_convincing = digits >= needed if all_agree else digits >= needed + 2
+        if chance and (wrong_columns > 1 or not _are_signs_borne_out(parts, signs, sums)):
+            continue
+        is_convincing = digits >= needed + DIGITS_PER_WRONG_COLUMN * wrong_columns
         if is_convincing and _mostly_agree(sums) and digits > best[0]:
             best = (digits, parts, sums)
     return best[1], best[2]
 
 
+def _are_signs_borne_out(parts: list[Row], signs: Sequence[int], sums: list[Sum]) -> bool:
+    """Whether each row is taken away in two columns at least. In one, a free sign would excuse a lost minus."""
+    agreeing = {entry for found in sums if found.digits for entry in found.parts if entry.number}
+    subtracted = [part for part, sign in zip(parts, signs, strict=True) if sign < 0]
+    return all(len(agreeing.intersection(part.figures.values())) > 1 for part in subtracted)
+
+
 def _candidates(row: Row, above: list[Row], may_subtract: bool) -> Iterator[tuple[list[Row], Sequence[int], float]]:
     """Runs of rows, with signs, that add up in at least one column; and the digits that trying signs gives away."""
     details_left_out = [other for other in above if not any(parent.figures for parent in other.parents)]
-    seen = set()
     for rows in [above] if details_left_out == above else [above, details_left_out]:
+        fitting_columns = Counter[tuple[tuple[int, ...], float]]()
+        label_signs = [-1 if is_deduction(other.label) else 1 for other in rows[-MOST_SIGNED_PARTS:] if may_subtract]
         for column, total in row.figures.items():
-            if total.number is None:
-                continue
-            entries = [other.figures.get(column) for other in rows]
-            numbers = [float(entry.number or 0) if entry and _are_alike(entry, total) else 0.0 for entry in entries]
-            step = 10.0**-total.decimals
-            for count, signs, chance in _signs_that_fit(float(total.number), numbers, step, rows, may_subtract):
-                key = (rows[-count].index, signs)
-                if key not in seen and (count > 1 or row.is_total):
-                    seen.add(key)
-                    yield rows[-count:], signs, chance
+            if total.number is not None:
+                entries = [other.figures.get(column) for other in rows]
+                numbers = [float(each.number or 0) if each and _are_alike(each, total) else 0.0 for each in entries]
+                step = 10.0**-total.decimals
+                fitting_columns.update(_sums_that_fit(float(total.number), numbers, step))
+                if may_subtract:
+                    fitting_columns.update(_differences_that_fit(float(total.number), numbers, step, label_signs))
+        for (signs, chance), count in fitting_columns.items():
+            if (len(signs) > 1 or row.is_total) and (count > 1 or not chance):
+                yield rows[-len(signs) :], signs, chance
 
 
-def _signs_that_fit(
-    total: float, numbers: list[float], step: float, rows: list[Row], may_subtract: bool
-) -> Iterator[tuple[int, tuple[int, ...], float]]:
+def _sums_that_fit(total: float, numbers: list[float], step: float) -> Iterator[tuple[tuple[int, ...], float]]:
     """A quick sieve in floating point, from the nearest row upwards."""
-    plain = by_label = 0.0
-    label_signs: tuple[int, ...] = ()
+    for count, found in enumerate(itertools.accumulate(reversed(numbers)), 1):
+        if abs(found - total) <= step * (count + 1) / 2:
+            yield (1,) * count, 0
+
+
+def _differences_that_fit(
+    total: float, numbers: list[float], step: float, label_signs: list[int]
+) -> Iterator[tuple[tuple[int, ...], float]]:
+    """The same with rows taken away from the first. The signs that their labels suggest give no digits away."""
     signed: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
-    for count, (number, row) in enumerate(zip(reversed(numbers), reversed(rows), strict=True), 1):
-        slack = step * (count + 1) / 2
-        plain += number
-        if abs(plain - total) <= slack:
-            yield count, (1,) * count, 0
-        if not may_subtract or count > MOST_SIGNED_PARTS:
-            continue
-        if -1 in label_signs and abs(by_label + number - total) <= slack:
-            yield count, (1, *label_signs), 0
+    for count, number in enumerate(reversed(numbers[-MOST_SIGNED_PARTS:]), 1):
         for rest, signs in signed:
-            if -1 in signs and abs(rest + number - total) <= slack:
-                yield count, (1, *signs), 1 + math.log10(len(signed))
-        sign = -1 if DEDUCTION.search(folded(row.label)) else 1
-        by_label, label_signs = by_label + sign * number, (sign, *label_signs)
-        choices = (1, -1) if number else (1,)
-        signed = [(rest + sign * number, (sign, *signs)) for rest, signs in signed for sign in choices]
+            if abs(rest + number - total) <= step * (count + 1) / 2 and -1 in signs:
+                is_suggested = list(signs) == label_signs[1 - count :]
+                yield (1, *signs), 0 if is_suggested else 1 + (count - 1) * math.log10(2)
+        if count < MOST_SIGNED_PARTS:
+            signed = [(rest + sign * number, (sign, *signs)) for rest, signs in signed for sign in (1, -1)]
 
 
 def _expected_parts(row: Row, open_rows: list[Row]) -> list[Row]:

@@ -24,7 +24,7 @@ class Surrounded(NamedTuple):
 
 
 def _text(passage: Passage) -> str:
-    return " ".join(word for piece in passage.pieces for word in piece.block.text.split())
+    return " ".join(piece.block.text for piece in passage.pieces).replace("\n", " ")
 
 
 def _running_notes(pages: Sequence[Page]) -> dict[int | None, ScaleNote | None]:
@@ -43,7 +43,9 @@ def tables_of(pages: Sequence[Page]) -> Iterator[Surrounded]:
         if not passage.cells:
             lead_in.append(passage)
             text = _text(passage)
-            general = next(filter(holds_for_all_tables, SENTENCE_END.split(text)), None) if read_note(text) else None
+            if not read_note(text):
+                continue
+            general = next(filter(holds_for_all_tables, SENTENCE_END.split(text)), None)
             if general:
                 document_note = read_note(general)
             elif is_only_a_note(text.rpartition(" (")[2]):

@@ -45,6 +45,11 @@ def names_total(label: str) -> bool:
     return bool(TOTAL.search(folded(label)))
 
 
+@lru_cache(maxsize=4096)
+def is_deduction(label: str) -> bool:
+    return bool(DEDUCTION.search(folded(label)))
+
+
 def names_whole(label: str) -> bool:
     """Whether a label says "Total" and no more, so that it can only mean the rows above."""
     return bool(WHOLE.fullmatch(folded(label)))
