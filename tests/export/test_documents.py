@@ -154,3 +154,12 @@ def test_the_figures_of_a_locked_file_are_drawn_with_its_password_and_are_privat
     run(figures=True, password="sesame")
     mode = (tmp_path / "md/report-page-1-figure-1.png").stat().st_mode & 0o777
     assert mode == 0o600 or sys.platform == "win32"
+
+
+def test_figures_that_are_read_as_pictures_get_no_exports_of_their_own(run, tmp_path):
+    save(tmp_path / "pdfs/report.pdf", report())
+    options = {"markdown": tmp_path / "pdfs", "figures": True, "pictures": True}
+    run(**options)
+    assert any("--exclude" in notice for notice in run(**options).notices)
+    names = sorted(file.name for file in (tmp_path / "pdfs").iterdir())
+    assert names == ["report-page-1-figure-1.png", "report.md", "report.pdf"]

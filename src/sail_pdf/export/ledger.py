@@ -13,6 +13,7 @@ from .files import SUFFIXES
 
 LEDGER = "_exports.json"
 FORMAT = 2
+UNREADABLE = "unreadable"  # in place of a checksum
 
 
 @dataclass
@@ -122,13 +123,13 @@ def checksum_of(data: bytes) -> str:
 
 
 def checksum_at(file: str) -> str | None:
-    """None if nothing is there. What cannot be read, such as a folder, gets a checksum that no data has."""
+    """None if nothing is there. A folder, or a file that another program holds, is UNREADABLE."""
     try:
         return checksum_of(Path(file).read_bytes())
     except FileNotFoundError:
         return None
     except (NotADirectoryError, IsADirectoryError, PermissionError):
-        return "unreadable"
+        return UNREADABLE
 
 
 def stamp_of(file: str) -> str | None:

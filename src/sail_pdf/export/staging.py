@@ -4,15 +4,16 @@ import posixpath
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sail_pdf.core.parquet import read_part
 from sail_pdf.core.storage import write_whole
-from sail_pdf.pages.types import Block, Page
+from sail_pdf.pages.types import Block, Page, Word
 
 from .files import LAYOUT_COLUMNS, TEXT_COLUMNS, files_of
 from .ledger import checksum_at, checksum_of
@@ -21,6 +22,7 @@ Row = dict[str, Any]
 Draw = Callable[[Row], Row]  # `draw_figure`, in a child process
 
 FILE_COLUMNS = ["path", "size", "modified", "sha256"]
+PAGES_WITH_WORDS = 4  # a document is written from front to back, and a passage looks a page or two ahead
 
 
 class Order(NamedTuple):
@@ -76,10 +78,38 @@ def stage_batch(batch: Batch, destinations: Mapping[str, Destination], draw: Dra
     for path, document_orders in orders.items():
         document = rows.filter(pc.field("path") == path).sort_by("page")
         (file,) = document.select(FILE_COLUMNS).slice(0, 1).to_pylist()
-        # One at a time: as dictionaries, a page's words take several times the memory.
-        pages = [Page.from_row(row) for page in document.to_batches(1) for row in page.to_pylist()]
+        pages = pages_of(document)
         for order in document_orders:
             yield Stager(order, destinations[order.kind], file, draw).stage(pages)
+
+
+class StoredWords:
+    """Stands for a page's list of words. As objects, all those of a long document would take gigabytes."""
+
+    def __init__(self, load: Callable[[int], list[Word]], row: int) -> None:
+        self.load, self.row = load, row
+
+    def __len__(self) -> int:
+        return len(self.load(self.row))
+
+    def __getitem__(self, place: int) -> Word:
+        return self.load(self.row)[place]
+
+
+def pages_of(document: pa.Table) -> list[Page]:
+    """A document's rows as pages, whose words are made when they are needed."""
+
+    @lru_cache(PAGES_WITH_WORDS)
+    def load(row: int) -> list[Word]:
+        words = document["words"][row].values
+        return [] if words is None else list(map(Word, *(column.to_pylist() for column in words.flatten())))
+
+    has_words = "words" in document.column_names
+    pages = []
+    for number, row in enumerate((document.drop_columns("words") if has_words else document).to_batches(1)):
+        page = Page.from_row(row.to_pylist()[0])
+        pages.append(replace(page, words=cast(list[Word], StoredWords(load, number))) if has_words else page)
+    return pages
 
 
 class Stager:

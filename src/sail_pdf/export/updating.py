@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sail_pdf.core.storage import is_within, make_folders, permissions_of
 
-from .ledger import Exported, ExportFolder, Ledger, checksum_at, stamp_of
+from .ledger import UNREADABLE, Exported, ExportFolder, Ledger, checksum_at, stamp_of
 from .names import stems_of
 from .staging import MadeFile, Order, Receipt
 
@@ -89,15 +89,19 @@ def sweep(ledger: Ledger, folders: Iterable[Path]) -> None:
     roots = list(folders)
     for file in ledger.unwanted_files():
         path = Path(file)
-        if not any(path.is_relative_to(root) for root in roots):
-            continue
-        if ledger.is_ours(file, checksum_at(file)):
+        there = checksum_at(file) if any(path.is_relative_to(root) for root in roots) else UNREADABLE
+        if ledger.is_ours(file, there):
             path.unlink()
-            for parent in path.parents:
-                if parent in roots or any(parent.iterdir()):
-                    break
-                parent.rmdir()
-        del ledger.checksums[file]
+            remove_if_empty(path.parent, roots)
+        if there != UNREADABLE:  # or else a later run looks again
+            del ledger.checksums[file]
+
+
+def remove_if_empty(folder: Path, roots: Sequence[Path]) -> None:
+    with suppress(OSError):  # it holds something, or is a link or a mount point
+        while folder not in roots:
+            folder.rmdir()
+            folder = folder.parent
 
 
 def outdated_count(folder: ExportFolder, versions: Mapping[str, str]) -> int:

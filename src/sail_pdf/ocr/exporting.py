@@ -154,11 +154,11 @@ class Exports:
         table = StoredPages.open(self.table)
         documents = documents_in(table)
         versions = {path: document.version for path, document in documents.items()}
-        code, updates = code_version(), {}
+        paths, code, updates = self.paths_to_export(), code_version(), {}
         for kind, folder in self.options.folders.items():
             maker = f"{code} figures" if kind == "markdown" and self.options.figures else code
             updates[kind] = FolderUpdate(self.ledger, self.ledger.folder(kind, folder), versions, maker, self.say)
-        orders = [order for update in updates.values() for order in update.plan(self.paths, self.input_folders)]
+        orders = [order for update in updates.values() for order in update.plan(paths, self.input_folders)]
         self.make_folders({path for update in updates.values() for path in update.folder.documents})
         with self.writing(), table.in_use():
             sweep(self.ledger, self.options.folders.values())  # first too: on macOS, A.md is in the way of a.md
@@ -168,6 +168,15 @@ class Exports:
             sweep(self.ledger, self.options.folders.values())
         self.save()
         self.name_outdated_folders(versions)
+
+    def paths_to_export(self) -> set[str]:
+        """With --pictures, a run may read our own figures. Each run would then add the figures of the last one's."""
+        figures = self.ledger.checksums.keys() & self.paths
+        if figures:
+            self.say(
+                f"Exported figures among the inputs: {len(figures):,}. --exclude '*-figure-*.png' leaves them out."
+            )
+        return set(self.paths) - figures
 
     def drawing(self) -> Task | None:
         if not self.options.figures:
