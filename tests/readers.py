@@ -36,3 +36,8 @@ def waits_on_black(render):
         Path(os.environ["READER_WAITS"]).write_text(str(os.getpid()))
         time.sleep(3_600)
     return saying("light")
+
+
+def slowly(render):
+    time.sleep(float(os.environ.get("READER_SECONDS", 0)))
+    return saying("light")

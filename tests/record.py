@@ -17,6 +17,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RECORDING = re.compile(
     r"<!-- recorded: (?P<script>\S+) -->\n(?:```text\n(?P<output>.*?)```\n.*?)?<!-- /recorded -->", re.DOTALL
 )
+TOLERANCE = 0.0101  # scores differ so much between processors, as the models run in int8
 
 
 def output_of(script):
@@ -29,7 +30,7 @@ def output_of(script):
 
 
 def same_output(recorded, fresh):
-    """Equal but for spacing, timings, and the last digit of a fraction, which differs between processors."""
+    """Equal but for spacing, timings, and a hundredth of a fraction. A zero stays a zero."""
 
     def tokens(output):
         return re.findall(r"\d+\.\d+|\S", re.sub(r"\b\d+(\.\d+)? ?(ms|s|seconds)\b", "time", output))
@@ -37,7 +38,7 @@ def same_output(recorded, fresh):
     def same(old, new):
         if old == new or "." not in old[1:] or "." not in new[1:]:
             return old == new
-        return math.isclose(float(old), float(new), abs_tol=9.5 * 10 ** -max(2, len(old.partition(".")[2])))
+        return math.isclose(float(old), float(new), abs_tol=TOLERANCE) and (float(old) == 0) == (float(new) == 0)
 
     old, new = tokens(recorded), tokens(fresh)
     return len(old) == len(new) and all(map(same, old, new))

@@ -28,7 +28,7 @@ def serving(command, port, folder, env):
         server = subprocess.Popen(command, cwd=folder, env=os.environ | env, stdout=log, stderr=log)
     try:
         wait_for(listening)
-        yield
+        yield server
     finally:
         if server.poll() is None:
             for child in psutil.Process(server.pid).children(recursive=True):
@@ -51,14 +51,17 @@ def aws_settings(port):
     }
 
 
+def sail_command(port):
+    return [Path(sys.executable).with_name("sail"), "spark", "server", "--ip", "127.0.0.1", "--port", str(port)]
+
+
 @contextmanager
 def sail_cluster(folder, env, hidden=()):
     """Its workers cannot import this project, nor the `hidden` modules."""
     port = free_port()
     hidden = ["sail_pdf", "sail_pdf_reader", *hidden]
     (folder / "sitecustomize.py").write_text(f"import sys\nsys.modules.update(dict.fromkeys({hidden!r}))\n")
-    command = [Path(sys.executable).with_name("sail"), "spark", "server", "--ip", "127.0.0.1", "--port", str(port)]
-    with serving(command, port, folder, env | {"SAIL_MODE": "local-cluster", "PYTHONPATH": str(folder)}):
+    with serving(sail_command(port), port, folder, env | {"SAIL_MODE": "local-cluster", "PYTHONPATH": str(folder)}):
         yield f"sc://127.0.0.1:{port}"
 
 

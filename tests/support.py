@@ -3,12 +3,17 @@
 import io
 import json
 import os
+import runpy
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
+import zlib
+
+import pikepdf
 import pyarrow.dataset
 import pypdfium2 as pdfium
 import pytest
@@ -23,6 +28,7 @@ SEARCH = EXAMPLES / "pdf-search" / "main.py"
 SEARCHABLE = EXAMPLES / "searchable-pdfs" / "main.py"
 REVIEW = EXAMPLES / "ocr-review" / "main.py"
 DATA_SOURCE = EXAMPLES / "pdf-data-source" / "main.py"
+LAKEHOUSE = EXAMPLES / "pdf-lakehouse" / "main.py"
 SAMPLES = ROOT / "src" / "sail_pdf" / "samples"
 READERS = ROOT / "tests" / "readers.py"
 
@@ -79,12 +85,27 @@ def scanned_pdf(path, *pages, size=(420, 160)):
     return save(path, pdf.output())
 
 
+def with_costly_page(path, times):
+    """Three pages. The second draws a form that draws a form, and so on: a small file, and much to do."""
+    with pikepdf.open(io.BytesIO(pdf_bytes("Before", "Costly", "After"))) as pdf:
+        page, kind = pdf.pages[1], {"Subtype": pikepdf.Name.Form, "BBox": [0, 0, 400, 400]}
+        form = pdf.make_stream(b"BT /F1 9 Tf 9 9 Td (again) Tj ET", Resources=page.Resources, **kind)
+        for _ in range(times):
+            form = pdf.make_stream(b"/X Do " * 10, Resources={"/XObject": {"/X": form}}, **kind)
+        page.Resources = pikepdf.Dictionary(XObject={"/X": form})
+        page.Contents = pdf.make_stream(zlib.compress(b"/X Do"), Filter=pikepdf.Name.FlateDecode)
+        pdf.save(path)
+    return path
+
+
 def command(script, *arguments):
     return [sys.executable, str(script), *map(str, arguments)]
 
 
 def run_script(script, *arguments, code=0, env=None, **options):
     """Run a script, and check its exit code and that it shows no traceback."""
+    if "preexec_fn" in options:  # under a limit on file sizes, Python caches cut-off bytecode that breaks later tests
+        env = (env or {}) | {"PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run(
         command(script, *arguments),
         capture_output=True,
@@ -96,6 +117,24 @@ def run_script(script, *arguments, code=0, env=None, **options):
     assert done.returncode == code, done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def run_here(launcher, *arguments, code=0, env=None, cwd="."):
+    """Like `run_script` for a launcher, but in this process, which saves the seconds that its imports take."""
+    stdout, stderr = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.dict(os.environ, env or {}),
+        mock.patch.multiple(sys, argv=[str(launcher), *map(str, arguments)], path=list(sys.path)),
+        mock.patch("os._exit", sys.exit),
+        mock.patch("signal.signal"),
+        chdir(cwd),
+        redirect_stdout(stdout),
+        redirect_stderr(stderr),
+        pytest.raises(SystemExit) as ended,
+    ):
+        runpy.run_path(str(launcher))["main"]()
+    assert ended.value.code == code, stderr.getvalue()
+    return subprocess.CompletedProcess(arguments, code, stdout.getvalue(), stderr.getvalue())
 
 
 @contextmanager
@@ -119,7 +158,8 @@ def texts(table):
 
 
 def hits_of(index, *arguments):
-    printed = run_script(SEARCH, "query", "--index", index, "--json", *arguments).stdout
+    run = run_script if str(index).startswith("s3:") else run_here  # this process keeps its first S3 settings
+    printed = run(SEARCH, "query", "--index", index, "--json", *arguments).stdout
     return [json.loads(line) for line in printed.splitlines()]
 
 

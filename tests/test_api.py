@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import sail_pdf
-from support import BLACK, LIGHT, OCR, READERS, rows_of, run_script, save, scanned_pdf, texts, typed_pdf, unix_only
+from support import BLACK, LIGHT, OCR, READERS, rows_of, run_here, run_script, save, scanned_pdf, texts, typed_pdf, unix_only
 
 
 def test_importing_starts_nothing():
@@ -103,7 +103,7 @@ def test_a_reader_and_its_neighbours_travel_from_a_file_or_a_module(engine, requ
     save(tmp_path / "mine/model.py", b"import neighbour\ndef read(render): return neighbour.raises_on_black(render)")
     scan = scanned_pdf(tmp_path / "a.pdf", LIGHT, BLACK)
     for out, reader in ("by file", tmp_path / "mine/model.py:read"), ("by module", "model:read"):
-        run_script(OCR, scan, "--out", tmp_path / out, "--reader", reader, *remote, cwd=tmp_path / "mine")
+        run_here(OCR, scan, "--out", tmp_path / out, "--reader", reader, *remote, cwd=tmp_path / "mine")
         light, black = rows_of(tmp_path / out)
         assert (light["text"], light["words"][0]["x"]) == ("light", 42) and light["reader"].endswith(":read")
         assert (black["status"], black["error"]) == ("error", "reading failed: ValueError: too dark")

@@ -55,6 +55,7 @@ def test_a_recording_allows_for_timings_and_last_digits_only():
     assert same_output(recorded, "ok 15 0.991 in 12 s")
     for changed in ("ok 16 0.994 in 3.2 s", "ok 15 0.974 in 3.2 s", "no 15 0.994 in 3.2 s", "ok 15 0.994"):
         assert not same_output(recorded, changed)
+    assert not any(same_output("0.0", changed) for changed in ("0.09", "0.001"))
 
 
 @pytest.fixture(scope="module")

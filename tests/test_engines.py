@@ -18,7 +18,7 @@ from support import (
     hasty_ocr,
     pages_read,
     rows_of,
-    run_script,
+    run_here, run_script,
     save,
     scanned_pdf,
     texts,
@@ -43,8 +43,8 @@ def pdfs(tmp_path):
 
 
 def test_a_remote_engine_gives_the_same_table_and_scores(remote, pdfs, tmp_path):
-    here = run_script(OCR, pdfs, "--out", tmp_path / "here", "--truth", pdfs)
-    there = run_script(OCR, pdfs, "--out", tmp_path / "there", "--truth", pdfs, "--remote", remote, "--workers", 3)
+    here = run_here(OCR, pdfs, "--out", tmp_path / "here", "--truth", pdfs)
+    there = run_here(OCR, pdfs, "--out", tmp_path / "there", "--truth", pdfs, "--remote", remote, "--workers", 3)
     assert [row["status"] for row in rows_of(tmp_path / "there")] == ["error", "ok", "ok", "blank"]
     tables = ([row | {"read_at": None} for row in rows_of(tmp_path / side)] for side in ("here", "there"))
     assert next(tables) == next(tables)
@@ -88,13 +88,13 @@ def test_a_task_that_is_retried_leaves_no_duplicates(cluster, tmp_path):
 
 
 def test_an_unreachable_server_is_named(pdfs, tmp_path):
-    done = run_script(OCR, pdfs, "--out", tmp_path / "pages", "--remote", f"sc://127.0.0.1:{free_port()}", code=1)
+    done = run_here(OCR, pdfs, "--out", tmp_path / "pages", "--remote", f"sc://127.0.0.1:{free_port()}", code=1)
     assert "no Spark Connect server answers at 127.0.0.1" in done.stderr
 
 
 def test_a_package_that_the_workers_lack_is_named(pdfs, tmp_path):
     with sail_cluster(tmp_path, {}, hidden=["onnxruntime"]) as remote:
-        done = run_script(OCR, pdfs, "--out", tmp_path / "pages", "--remote", remote, code=1)
+        done = run_here(OCR, pdfs, "--out", tmp_path / "pages", "--remote", remote, code=1)
     assert "the workers lack the module onnxruntime" in done.stderr
 
 

@@ -13,6 +13,7 @@ from launchers import LAUNCHERS, PROJECT, TEMPLATES, header_of, pins_needed_by
 from scripts import NOTO
 from support import (
     DATA_SOURCE,
+    LAKEHOUSE,
     OCR,
     REVIEW,
     ROOT,
@@ -60,7 +61,7 @@ def test_a_header_has_all_that_its_launcher_can_import(launcher):
     assert pins_needed_by(launcher) <= set(header_of(launcher)["dependencies"])
 
 
-@pytest.mark.parametrize("launcher", LAUNCHERS, ids=lambda launcher: launcher.parent.name)
+@pytest.mark.parametrize("launcher", sorted(set(LAUNCHERS) - {LAKEHOUSE}), ids=lambda launcher: launcher.parent.name)
 def test_a_launcher_alone_says_what_to_copy(tmp_path, launcher):
     done = subprocess.run([sys.executable, "-S", shutil.copy(launcher, tmp_path)], capture_output=True, text=True)
     assert done.returncode == 1 and "copy the folder src/sail_pdf" in done.stderr

@@ -4,7 +4,9 @@ import hashlib
 import itertools
 import os
 import random
+import signal
 import threading
+from collections import Counter
 
 import pytest
 
@@ -46,7 +48,8 @@ def test_no_ok_row_is_ever_wrong_and_a_clean_run_mends_all(s3, bucket, flaky, tm
     indexing = ["index", f"{s3}/pdfs", "--index", index, "--prune"]
 
     def disturb(script, arguments):
-        requests, last = itertools.count(), chance.randrange(20, 140)
+        """The first kill comes early, so that there is sure to be one."""
+        requests, last = itertools.count(), chance.randrange(20, 140 if kills[script] else 40)
 
         def misbehave(_):
             with lock:
@@ -64,13 +67,17 @@ def test_no_ok_row_is_ever_wrong_and_a_clean_run_mends_all(s3, bucket, flaky, tm
             run.wait()
             lock.acquire()
             flaky.behave()
+        if run.returncode == -signal.SIGKILL:
+            kills[script] += 1
 
+    hasty, kills = hasty_ocr(tmp_path, SAVE_SECONDS=0, MOST_SMALL_PARTS=2), Counter()
     for _ in range(4):
-        disturb(hasty_ocr(tmp_path, SAVE_SECONDS=0, MOST_SMALL_PARTS=2), ocr)
+        disturb(hasty, ocr)
         for row in rows_of(pages) if bucket.glob(f"{pages}/part-*") else ():
             assert row["status"] != "ok" or row["text"] == archive.pages_of[row["sha256"]][row["page"] - 1]
         disturb(SEARCH, indexing)
 
+    assert kills[hasty] and kills[SEARCH]
     run_script(OCR, *ocr)
     run_script(SEARCH, *indexing)
     assert texts(pages) == archive.texts()

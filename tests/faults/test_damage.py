@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support import OCR, REVIEW, SEARCH, SEARCHABLE, hits_of, run_script, typed_pdf
+from support import OCR, REVIEW, SEARCH, SEARCHABLE, hits_of, run_here, run_script, typed_pdf
 
 DAMAGE = {"empty": lambda data: b"", "cut": lambda data: data[: len(data) // 2]}
 
@@ -14,8 +14,8 @@ def sound(tmp_path_factory):
     """A table of two parts, and its index."""
     folder = tmp_path_factory.mktemp("sound")
     for word in ("lighthouse", "quay"):
-        run_script(OCR, typed_pdf(folder / "pdfs" / f"{word}.pdf", f"The {word}"), "--out", folder / "work/pages")
-    run_script(SEARCH, "index", folder / "work/pages", "--index", folder / "work/index")
+        run_here(OCR, typed_pdf(folder / "pdfs" / f"{word}.pdf", f"The {word}"), "--out", folder / "work/pages")
+    run_here(SEARCH, "index", folder / "work/pages", "--index", folder / "work/index")
     shutil.copytree(folder / "work", folder / "saved")
     return folder
 
@@ -37,7 +37,7 @@ def test_a_damaged_part_of_a_table_stops_the_commands_and_prunes_nothing(work, d
         [SEARCHABLE, work / "pages", "--out", work / "copies"],
     ]
     for command in commands if damage == "empty" else commands[:1]:
-        said = run_script(*command, code=1).stderr
+        said = run_here(*command, code=1).stderr
         assert f"{part} is damaged" in said and "delete it and run the OCR again" in said
     assert hits_of(work / "index", "lighthouse")[0]["text"] == "The lighthouse"
 
@@ -46,7 +46,7 @@ def test_a_damaged_part_of_a_table_stops_the_commands_and_prunes_nothing(work, d
 def test_a_damaged_index_says_so_and_is_mended_by_indexing(work, name, damage):
     (file,) = (work / "index").glob(name)
     file.write_bytes(DAMAGE[damage](file.read_bytes()))
-    said = run_script(SEARCH, "query", "lighthouse", "--index", work / "index", "--mode", "keyword", code=1).stderr
+    said = run_here(SEARCH, "query", "lighthouse", "--index", work / "index", "--mode", "keyword", code=1).stderr
     assert f"{file} is damaged" in said and "mends the index" in said
-    assert "Mending" in run_script(SEARCH, "index", work / "pages", "--index", work / "index").stderr
+    assert "Mending" in run_here(SEARCH, "index", work / "pages", "--index", work / "index").stderr
     assert [hit["text"] for hit in hits_of(work / "index", "lighthouse")] == ["The lighthouse", "The quay"]

@@ -17,27 +17,15 @@ from support import (
     pages_read,
     pdf_bytes,
     rows_of,
-    run_script,
+    run_here, run_script,
     running,
     save,
     scanned_pdf,
     typed_pdf,
     unix_only,
     wait_for,
+    with_costly_page,
 )
-
-
-def with_costly_page(path, times):
-    """Three pages. The second draws a form that draws a form, and so on: a small file, and much to do."""
-    with pikepdf.open(io.BytesIO(pdf_bytes("Before", "Costly", "After"))) as pdf:
-        page, kind = pdf.pages[1], {"Subtype": pikepdf.Name.Form, "BBox": [0, 0, 400, 400]}
-        form = pdf.make_stream(b"BT /F1 9 Tf 9 9 Td (again) Tj ET", Resources=page.Resources, **kind)
-        for _ in range(times):
-            form = pdf.make_stream(b"/X Do " * 10, Resources={"/XObject": {"/X": form}}, **kind)
-        page.Resources = pikepdf.Dictionary(XObject={"/X": form})
-        page.Contents = pdf.make_stream(zlib.compress(b"/X Do"), Filter=pikepdf.Name.FlateDecode)
-        pdf.save(path)
-    return path
 
 
 @pytest.mark.parametrize("engine", [None, "cluster", "apache_spark"])
@@ -45,38 +33,38 @@ def test_a_reader_that_aborts_costs_its_page_once(engine, request, tmp_path):
     remote = ["--remote", request.getfixturevalue(engine)] if engine else []
     scan = scanned_pdf(tmp_path / "a.pdf", LIGHT, BLACK, LIGHT)
     arguments = [scan, "--out", tmp_path / "pages", "--reader", f"{READERS}:aborts_on_black", *remote]
-    run_script(OCR, *arguments)
+    run_here(OCR, *arguments)
     rows = rows_of(tmp_path / "pages")
     assert [row["status"] for row in rows] == ["ok", "error", "ok"]
     assert "OCR crashed" in rows[1]["error"]
     if not engine:
-        assert pages_read(run_script(OCR, *arguments)) == 0
-        assert pages_read(run_script(OCR, *arguments, "--redo")) == 3
+        assert pages_read(run_here(OCR, *arguments)) == 0
+        assert pages_read(run_here(OCR, *arguments, "--redo")) == 3
 
 
 def test_a_slow_page_is_given_up_until_the_limit_is_raised(tmp_path):
     arguments = [with_costly_page(tmp_path / "a.pdf", 7), "--out", tmp_path / "pages", "--page-seconds"]
-    assert pages_read(run_script(OCR, *arguments, 0.3)) == 3
+    assert pages_read(run_here(OCR, *arguments, 0.3)) == 3
     before, costly, after = rows_of(tmp_path / "pages")
     assert (before["text"], costly["status"], after["text"]) == ("Before", "error", "After")
     assert "limit of 0.3 seconds" in costly["error"]
-    assert pages_read(run_script(OCR, *arguments, 0.3)) == 0
-    assert pages_read(run_script(OCR, *arguments, 0.4)) == 1
+    assert pages_read(run_here(OCR, *arguments, 0.3)) == 0
+    assert pages_read(run_here(OCR, *arguments, 0.4)) == 1
 
 
 def test_a_runaway_page_stops_neither_ocr_nor_indexing(tmp_path):
     pdf, little = with_costly_page(tmp_path / "a.pdf", 7), {"SAIL_PDF_PAGE_MEGABYTES": "100"}
-    run_script(OCR, pdf, "--out", tmp_path / "pages", env=little)
+    run_here(OCR, pdf, "--out", tmp_path / "pages", env=little)
     assert ["limit of 100 MB" in (row["error"] or "") for row in rows_of(tmp_path / "pages")] == [False, True, False]
     assert (
-        "page 2: reading was stopped" in run_script(SEARCH, "index", pdf, "--index", tmp_path / "i", env=little).stderr
+        "page 2: reading was stopped" in run_here(SEARCH, "index", pdf, "--index", tmp_path / "i", env=little).stderr
     )
     assert hits_of(tmp_path / "i", "after")[0]["page"] == 3
 
 
 def test_a_file_that_claims_pages_which_it_lacks_is_one_error(tmp_path):
     save(tmp_path / "a.pdf", pdf_bytes("Only page").replace(b"/Count 1\n", b"/Count 90000\n"))
-    run_script(OCR, tmp_path / "a.pdf", "--out", tmp_path / "pages")
+    run_here(OCR, tmp_path / "a.pdf", "--out", tmp_path / "pages")
     (row,) = rows_of(tmp_path / "pages")
     assert row["status"] == "error" and "claims 90,000 pages" in row["error"]
 

@@ -8,7 +8,7 @@ import pyarrow.dataset
 import pytest
 
 from sail_pdf.ocr.tasks import deal
-from support import OCR, rows_of, run_script, save, scanned_pdf, typed_pdf
+from support import OCR, rows_of, run_here, run_script, save, scanned_pdf, typed_pdf
 
 ODD_NAME = "報告 [final] 100% #2 it's.PDF"
 
@@ -29,7 +29,7 @@ def archive(tmp_path_factory):
     save(pdfs / "html.pdf", b"<html></html>")
     save(pdfs / "notes.docx", b"")
     arguments = ["--text", folder / "text", "--password", "wrong", "--password", "sesame-flag"]
-    done = run_script(OCR, pdfs, "--out", folder / "pages", *arguments, env={"SAIL_PDF_PASSWORD": "sesame-variable"})
+    done = run_here(OCR, pdfs, "--out", folder / "pages", *arguments, env={"SAIL_PDF_PASSWORD": "sesame-variable"})
     return folder, done
 
 
@@ -88,7 +88,7 @@ def test_links_and_strange_names(tmp_path):
     (pdfs / "gone\x1b[2J.pdf").symlink_to(tmp_path / "nowhere.pdf")
     (pdfs / "loop").symlink_to(pdfs)
     os.mkfifo(pdfs / "pipe.pdf")
-    done = run_script(OCR, pdfs, "--out", tmp_path / "pages [1]")
+    done = run_here(OCR, pdfs, "--out", tmp_path / "pages [1]")
     assert [row["text"] or row["error"] for row in rows_of(tmp_path / "pages [1]")] == [
         "the file is gone since it was listed",
         "the file's name is not UTF-8: rename it",
@@ -109,7 +109,7 @@ def test_links_and_strange_names(tmp_path):
     ],
 )
 def test_mistakes_are_named_and_leave_nothing(tmp_path, arguments, code, cause):
-    assert cause in run_script(OCR, *arguments, code=code, cwd=tmp_path).stderr
+    assert cause in run_here(OCR, *arguments, code=code, cwd=tmp_path).stderr
     assert not list(tmp_path.iterdir())
 
 
@@ -120,7 +120,7 @@ def test_scores_are_right_however_the_truth_was_saved(tmp_path):
         typed_pdf(tmp_path / f"{encoding}.pdf", '"Crème" brûlée - café for  two', "two one three four", "abcd", "")
         saved = truth.replace("港の門", "x y z") if encoding == "cp1252" else truth
         (tmp_path / f"{encoding}.txt").write_text(saved, encoding=encoding, newline="\r\n")
-    printed = run_script(OCR, tmp_path, "--out", tmp_path / "pages", "--truth", tmp_path).stdout
+    printed = run_here(OCR, tmp_path, "--out", tmp_path / "pages", "--truth", tmp_path).stdout
     table = [line.split() for line in printed.split("\n\n")[0].splitlines()[1:]]
     assert Counter(" ".join(row[1:]) for row in table) == {
         "1 ok 1 0.000 0.000 1.000": 4,
@@ -144,11 +144,11 @@ def test_text_never_replaces_a_file_beside_its_pdf(tmp_path):
     own = save(tmp_path / "pdfs/a.txt", b"My own notes")
     for name in "ab":
         typed_pdf(tmp_path / f"pdfs/{name}.pdf", "Typed")
-    done = run_script(OCR, own.parent, "--out", tmp_path / "pages", "--text", own.parent)
+    done = run_here(OCR, own.parent, "--out", tmp_path / "pages", "--text", own.parent)
     assert (own.read_text(), own.with_stem("b").read_text()) == ("My own notes", "Typed")
     assert f"Kept {own}" in done.stderr
 
 
 def test_an_empty_input_is_not_the_current_folder(tmp_path):
     typed_pdf(tmp_path / "a.pdf", "Typed")
-    assert "a path is empty" in run_script(OCR, "", "--out", "pages", cwd=tmp_path, code=1).stderr
+    assert "a path is empty" in run_here(OCR, "", "--out", "pages", cwd=tmp_path, code=1).stderr

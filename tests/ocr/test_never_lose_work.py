@@ -8,7 +8,7 @@ import signal
 import duckdb
 import pytest
 
-from support import OCR, hasty_ocr, pages_read, run_script, running, scanned_pdf, texts, typed_pdf, unix_only, wait_for
+from support import OCR, hasty_ocr, pages_read, run_here, run_script, running, scanned_pdf, texts, typed_pdf, unix_only, wait_for
 
 
 def saved_parts(table):
@@ -52,7 +52,7 @@ def test_a_second_writer_is_refused_and_ctrl_c_saves_the_first(tmp_path):
 
 def test_the_table_follows_changes_moves_and_deletions(tmp_path):
     def update(*flags):
-        return pages_read(run_script(OCR, pdfs, "--out", pages, *flags))
+        return pages_read(run_here(OCR, pdfs, "--out", pages, *flags))
 
     pdfs, pages = tmp_path / "pdfs", tmp_path / "pages"
     elsewhere = typed_pdf(tmp_path / "pdfs-2" / "elsewhere.pdf", "Elsewhere")
@@ -93,7 +93,7 @@ def test_the_table_follows_changes_moves_and_deletions(tmp_path):
 
     shutil.rmtree(pdfs)
     pdfs.mkdir()
-    run_script(OCR, pdfs, "--out", pages, "--prune", code=1)
+    run_here(OCR, pdfs, "--out", pages, "--prune", code=1)
     assert texts(pages) == expected
 
 

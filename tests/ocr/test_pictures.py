@@ -13,7 +13,7 @@ import sail_pdf
 from drawn import drawn, reading, scanned, table
 from sail_pdf.documents.pictures import Pictures
 from scripts import NOTO, TEXTS, page_in
-from support import OCR, picture_of, rows_of, run_script, save, typed_pdf
+from support import OCR, picture_of, rows_of, run_here, run_script, save, typed_pdf
 
 needs_tesseract = pytest.mark.skipif(
     not shutil.which("tesseract") or not NOTO.exists(), reason="needs Tesseract and Noto"
@@ -147,7 +147,7 @@ def test_a_page_that_we_cannot_read_is_never_ok(tmp_path, sail, language, given)
 
 def test_without_tesseract_the_run_stops_at_the_start(tmp_path):
     file = typed_pdf(tmp_path / "a.pdf", "A letter")
-    done = run_script(OCR, file, "--out", tmp_path / "pages", "--language", "rus", env={"PATH": str(tmp_path)}, code=1)
+    done = run_here(OCR, file, "--out", tmp_path / "pages", "--language", "rus", env={"PATH": str(tmp_path)}, code=1)
     assert "apt install tesseract-ocr-rus" in done.stderr and not (tmp_path / "pages").exists()
 
 

@@ -35,14 +35,14 @@ class Killed(BaseException):
 
 @pytest.mark.parametrize("parts_done", range(4))
 def test_a_table_opens_at_every_step_of_its_migration(tmp_path, old_table, sail, monkeypatch, parts_done):
-    def write_some(url, rows, write=writer.write_part):
+    def move_some(source, target, move=writer.move):
         if len(written) == parts_done:
             raise Killed
-        written.append(write(url, rows))
+        written.append(move(source, target))
 
     written, before = [], rows_of(old_table)
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(writer, "write_part", write_some)
+        patch.setattr(writer, "move", move_some)
         sail_pdf.write_pages(tmp_path / "pdfs", old_table, spark=sail)
     expected = ["Letter a", "Letter b", "Letter c"]
     assert sorted(pandas.read_parquet(old_table)["text"]) == expected
@@ -54,7 +54,7 @@ def test_a_table_opens_at_every_step_of_its_migration(tmp_path, old_table, sail,
     assert (summary.pages_read, summary.pages_outdated) == (0, 3)
     assert any("3. --refresh" in notice for notice in summary.notices)
     assert rows_of(old_table) == [dict.fromkeys(TABLE.names) | row for row in before]
-    assert json.loads((old_table / "_pages.json").read_text()) == {"format": 2}
+    assert json.loads((old_table / "_pages.json").read_text()) == {"format": 3}
 
 
 def test_refresh_reads_only_older_rows_and_resumes(tmp_path, old_table, sail):

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sail_pdf
-from support import OCR, SEARCH, pdf_bytes, rows_of, run_script, save, scanned_pdf, typed_pdf
+from support import OCR, SEARCH, pdf_bytes, rows_of, run_here, run_script, save, scanned_pdf, typed_pdf
 
 
 def snapshot(folder):
@@ -118,7 +118,7 @@ def test_the_estimate_counts_pages_and_ocr_and_comes_near_the_size(tmp_path, sai
 @pytest.mark.parametrize("command", [[OCR, "pdfs", "--out", "out"], [SEARCH, "index", "pdfs", "--index", "out"]])
 def test_json_strict_and_known_failures_on_the_command_line(tmp_path, command):
     good, bad = typed_pdf(tmp_path / "pdfs" / "a.pdf", "A letter."), save(tmp_path / "pdfs" / "b.pdf", b"")
-    printed = run_script(*command, "--json", "--strict", code=3, cwd=tmp_path).stdout
+    printed = run_here(*command, "--json", "--strict", code=3, cwd=tmp_path).stdout
     *events, summary = map(json.loads, printed.splitlines())
     assert sorted(events, key=lambda event: event["path"]) == [
         {"event": "added", "path": str(good)},
@@ -126,5 +126,5 @@ def test_json_strict_and_known_failures_on_the_command_line(tmp_path, command):
     ]
     assert summary.items() >= {"event": "summary", "added": 1, "failed": 1, "known_failures": 0}.items()
     good.rename(good.with_name("c.pdf"))
-    planned = run_script(*command, "--dry-run", cwd=tmp_path).stdout
+    planned = run_here(*command, "--dry-run", cwd=tmp_path).stdout
     assert f"c.pdf from {good}" in planned and "moved: 1." in planned and "0 new, 1 known" in planned

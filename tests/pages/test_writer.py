@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import shutil
+import time
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,6 +22,11 @@ from support import save, texts, typed_pdf
 def rows(*pages, name="a.pdf", sha256="old"):
     file = {"path": f"/{name}", "file": name, "status": "ok", "text": sha256, "sha256": sha256}
     return pa.Table.from_pylist([file | {"page": page} for page in pages], TABLE)
+
+
+def store(table, new):
+    table.store(new)
+    table.finish_pending()
 
 
 def reopen(folder):
@@ -54,11 +60,14 @@ def as_our_jobs_read_it(folder, sail):
 def test_a_crash_within_a_save_loses_nothing(tmp_path, monkeypatch, sail):
     old, new = [("a.pdf", 1, "old"), ("a.pdf", 2, "old")], [("a.pdf", 1, "new")]
     with open_writer(str(tmp_path / "pages")) as table:
-        table.add(rows(1, 2))
-        table.save()
-        table.add(rows(1, sha256="new"))
-        before_any, *midway = after_each_step(tmp_path / "pages", table.save, monkeypatch)
-    assert texts(before_any) == old and len(midway) == 2
+        store(table, rows(1, 2))
+        copies = after_each_step(tmp_path / "pages", lambda: store(table, rows(1, sha256="new")), monkeypatch)
+    while_staged, midway = copies[:2], copies[2:]
+    assert len(midway) == 2
+    for killed in while_staged:
+        assert texts(killed) == as_our_jobs_read_it(killed, sail) == old
+        reopen(killed)
+        assert texts(killed) == old and not (killed / "_staging").exists()
     for killed in midway:
         assert texts(killed) in (old, [])
         assert as_our_jobs_read_it(killed, sail) == new
@@ -70,13 +79,11 @@ def test_a_crash_within_a_merge_loses_nothing_and_doubles_nothing(tmp_path, monk
     monkeypatch.setattr(writer, "MOST_SMALL_PARTS", 3)
     with open_writer(str(tmp_path / "pages")) as table:
         for name, page in itertools.product(["a.pdf", "b.pdf"], [1, 2]):
-            table.add(rows(page, name=name))
-            table.save()
-        table.add(rows(None, name="shut.pdf", sha256=None))
-        table.save()
+            store(table, rows(page, name=name))
+        store(table, rows(None, name="shut.pdf", sha256=None))
         whole = texts(tmp_path / "pages")
         copies = after_each_step(tmp_path / "pages", table.merge_small_parts, monkeypatch)
-    assert len(copies) == 7 and len(list((tmp_path / "pages").glob("part-1*"))) == 1
+    assert len(copies) == 8 and len(list((tmp_path / "pages").glob("part-1*"))) == 1
     for killed in [*copies, tmp_path / "pages"]:
         assert len(set(texts(killed))) == len(texts(killed))
         assert as_our_jobs_read_it(killed, sail) == whole
@@ -84,23 +91,26 @@ def test_a_crash_within_a_merge_loses_nothing_and_doubles_nothing(tmp_path, monk
         assert texts(killed) == whole
 
 
+def pages_by_part(table, since):
+    return [rows["page"].to_pylist() for _, rows in table.holdings.outlines_with({"old"}, since)]
+
+
 def test_a_merge_keeps_what_an_unfinished_redo_has_read_apart(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "MOST_SMALL_PARTS", 3)
     with open_writer(str(tmp_path)) as table:
         for page in range(1, 7):
-            since = table.begin_redo("command") if page >= 4 else None
-            table.add(rows(page))
-            table.save()
+            if page == 4:
+                table.mark("redo", {"since": (since := f"part-{time.time_ns()}")})
+            store(table, rows(page))
         table.merge_small_parts()
-        assert [part["page"].to_pylist() for part in table.rows_with({"old"})] == [[1, 2, 3], [4, 5, 6]]
-        assert [part["page"].to_pylist() for part in table.rows_with({"old"}, since)] == [[4, 5, 6]]
+        assert pages_by_part(table, "") == [[1, 2, 3], [4, 5, 6]]
+        assert pages_by_part(table, since) == [[4, 5, 6]]
 
 
 def test_rows_that_come_twice_are_stored_once(tmp_path):
     with open_writer(str(tmp_path)) as table:
-        for pages in ([1, 2, 1], [2, 3]):
-            table.add(rows(*pages))
-            table.save()
+        for pages in ([1, 2], [2, 3]):
+            store(table, rows(*pages))
     assert [page for _, page, _ in texts(tmp_path)] == [1, 2, 3]
 
 
@@ -116,10 +126,10 @@ def test_a_folder_that_holds_something_else_is_untouched(tmp_path, name):
 
 def test_the_format_is_recorded_and_a_newer_one_refused(tmp_path):
     reopen(tmp_path)
-    assert json.loads((tmp_path / "_pages.json").read_text()) == {"format": 2}
+    assert json.loads((tmp_path / "_pages.json").read_text()) == {"format": 3}
     assert pq.read_table(tmp_path).num_rows == 0
-    (tmp_path / "_pages.json").write_text('{"format": 3}')
-    with pytest.raises(Error, match="newer format 3"):
+    (tmp_path / "_pages.json").write_text('{"format": 4}')
+    with pytest.raises(Error, match="newer format 4"):
         reopen(tmp_path)
 
 
@@ -130,7 +140,8 @@ def test_a_table_with_other_columns_is_refused(tmp_path):
         reopen(tmp_path)
 
 
-def test_many_small_runs_leave_few_parts(tmp_path, sail):
+def test_many_small_runs_leave_few_parts(tmp_path, sail, monkeypatch):
+    monkeypatch.setattr(writer, "MOST_SMALL_PARTS", 4)
     for number in range(writer.MOST_SMALL_PARTS + 2):
         write_pages(
             typed_pdf(tmp_path / f"{number:02}.pdf", f"Day {number}"), tmp_path / "pages", spark=sail, workers=1

@@ -1,6 +1,7 @@
 """The data source's rows from one UDF for each costly column, which the engine skips when the column goes unused."""
 
 import itertools
+from sail_pdf.core.isolation.runs import shared_run
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
@@ -10,7 +11,7 @@ from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
 
 from sail_pdf.core.options import Locations, as_list
 
-from .rows import COSTLY, COUNTED, PLANNED, RUN, counted, find_pdfs, page_columns, pages_of, plan_runs, shared_run
+from .rows import COSTLY, COUNTED, PLANNED, RUN, counted, find_pdfs, page_columns, pages_of, plan_runs
 from .settings import Settings, parse_options
 
 UDF_PAGES = 8  # a scalar UDF returns its whole batch at once, images included

@@ -3,6 +3,7 @@
 import argparse
 import shutil
 import tempfile
+from sail_pdf.core.isolation.runs import shared_run
 from pathlib import Path
 
 from sail_pdf.core.cli.command import SAMPLES, add_engine_arguments, run_command
@@ -12,7 +13,6 @@ from sail_pdf.core.spark.sessions import session
 from sail_pdf.core.storage import absolute
 
 from .frame import read_pdf
-from .rows import shared_run
 from .source import PdfDataSource
 
 __all__ = ["PdfDataSource", "read_pdf"]

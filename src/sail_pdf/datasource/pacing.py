@@ -2,6 +2,7 @@
 
 import time
 import weakref
+from sail_pdf.core.isolation.runs import shared_run
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -9,7 +10,6 @@ import pyarrow as pa
 
 from sail_pdf.core.isolation.workers import Row
 
-from .rows import shared_run
 
 QUEUE_BATCHES = 16  # how many batches Sail queues for each partition of a source
 QUEUE_BYTES = 16e6  # how far a partition may run ahead of the query

@@ -12,7 +12,7 @@ import pyarrow as pa
 from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile, list_pdfs
 from sail_pdf.core.isolation.limits import Limits
-from sail_pdf.core.isolation.runs import Run, run_named
+from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.isolation.workers import Row, isolated, isolated_once, task_of
 from sail_pdf.core.options import page_limits
 from sail_pdf.core.process import once_per_process, usable_cores
@@ -25,7 +25,6 @@ send_code_with_udfs()
 
 # Made on import, since the server, which makes the readers, has no source of ours.
 COUNTING, COMPUTING = task_of(count_pages, Limits()), task_of(compute_columns, Limits())
-RUN_NAME = f"data source {uuid.uuid4().hex}"  # a server may serve clients of different releases
 
 TEXT, INT = pa.string(), pa.int32()
 BOX = pa.struct({"text": TEXT, "score": pa.float32(), "x": INT, "y": INT, "width": INT, "height": INT})
@@ -47,11 +46,6 @@ SCHEMA = pa.schema([*LISTED, *COSTLY])
 COUNTED = pa.schema({"path": TEXT, "filename": TEXT, "version": TEXT, "page_count": INT, "error": TEXT})
 RUN = pa.schema([*COUNTED, ("partition_number", INT), ("pages", pa.list_(INT))])
 PLANNED = pa.schema([*COUNTED, ("partition_number", INT), ("page_number", INT)])
-
-
-def shared_run() -> Run:
-    """All queries of this client are one run, which ends with the process."""
-    return run_named(RUN_NAME)
 
 
 def find_pdfs(paths: Sequence[str], settings: Settings) -> list[InputFile]:

@@ -2,6 +2,7 @@
 
 import json
 import operator
+from sail_pdf.core.isolation.runs import shared_run
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -13,7 +14,7 @@ from pyspark.sql.types import StructType
 from sail_pdf.core.isolation.workers import Row
 
 from .pacing import paced
-from .rows import LISTED, SCHEMA, counted, find_pdfs, page_columns, pages_of, plan_runs, shared_run
+from .rows import LISTED, SCHEMA, counted, find_pdfs, page_columns, pages_of, plan_runs
 from .settings import Settings, check_columns, parse_options
 
 # Not StringStartsWith and its kin: Sail pushes NOT LIKE and ILIKE under the same names as LIKE.

@@ -1,5 +1,6 @@
 """Read the documents in a column."""
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from sail_pdf.core.isolation.limits import PAGE_SECONDS
 from sail_pdf.core.isolation.runs import Run, shared_run
 from sail_pdf.core.isolation.workers import Row, Task
 from sail_pdf.core.options import engine_options
+from sail_pdf.core.process import usable_cores
 from sail_pdf.core.spark.pickling import send_code_with_udfs
 from sail_pdf.core.storage import absolute
 from sail_pdf.pages.schema import TABLE
@@ -73,12 +75,14 @@ def read_pages(
     options: dict[str, Any] = {"ocr": ocr, "reader": reader, "language": language, "no_layout": no_layout}
     task = reading_with(**options, password=password, page_seconds=page_seconds).task
 
+    partitions = engine_options(workers, None, None).workers
+
     def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         with shared_run().task():
             for batch in batches:
                 for number in range(len(batch)):
                     name = batch["path"][number].as_py() if has_names else None
-                    rows = rows_of_value(shared_run(), task, batch[column][number].as_py(), name)
+                    rows = rows_of_value(shared_run(), task, batch[column][number].as_py(), name, cores_for(partitions))
                     beside = pa.table(batch.select(passed))
                     for start in range(0, len(rows), BATCH_PAGES):
                         pages = pa.Table.from_pylist(rows[start : start + BATCH_PAGES], TABLE)
@@ -87,10 +91,18 @@ def read_pages(
     send_code_with_udfs()
     schema = StructType([*(df.schema[name] for name in passed), *from_arrow_schema(TABLE)])
     # Sail runs all partitions at once, so their number is what bounds the work.
-    return df.repartition(engine_options(workers, None, None).workers).mapInArrow(read, schema)
+    return df.repartition(partitions).mapInArrow(read, schema)
 
 
-def rows_of_value(run: Run, task: Task, value: str | bytes | bytearray | None, name: str | None = None) -> list[Row]:
+def cores_for(workers: int) -> int:
+    """Count the cores that one task may take while they are idle.
+
+    Sail's tasks share a process, so each can see what the others use. Apache Spark's cannot, and keep to one core.
+    """
+    return 1 if "PYTHON_WORKER_FACTORY_SECRET" in os.environ else min(workers, usable_cores())
+
+
+def rows_of_value(run: Run, task: Task, value: str | bytes | bytearray | None, name: str | None = None, cores: int = 1) -> list[Row]:
     """Give the rows of the pages table for one value of a caller's column."""
     if value is None or value == "":
         return [NOTHING_TO_READ | {"path": name}]
@@ -98,7 +110,7 @@ def rows_of_value(run: Run, task: Task, value: str | bytes | bytearray | None, n
         source = absolute(value) if isinstance(value, str) else bytes(value)
     except (Error, ValueError, RuntimeError) as error:  # a NUL, or the home folder of nobody
         return [{"path": value, "status": "error", "error": f"this is no path: {error}", "error_kind": "storage"}]
-    for rows in document_rows(run, task, source, name):
+    for rows in document_rows(run, task, source, name, cores):
         run.check()
         if isinstance(rows, list):
             return rows

@@ -9,12 +9,13 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.isolation.workers import Task
+from sail_pdf.core.process import usable_cores
 from sail_pdf.core.spark.pickling import send_code_with_udfs
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.reading.document import reading_with
 
 from .markdown import markdown_function
-from .reading import rows_of_value
+from .reading import cores_for, rows_of_value
 
 
 def register(spark: SparkSession, **options: Any) -> None:
@@ -44,7 +45,7 @@ def pages_function(task: Task) -> Any:
     class PdfPages:
         def eval(self, document: str | bytes | None) -> Iterator[Iterable[object]]:
             with shared_run().task():
-                rows = rows_of_value(shared_run(), task, document)
+                rows = rows_of_value(shared_run(), task, document, cores=cores_for(usable_cores()))
             for row in rows:
                 yield tuple(row.get(name) for name in TABLE.names)
 

@@ -55,6 +55,8 @@ def is_fault(rows: pa.Table) -> pa.Array:
 
 def stage_rows(rows: pa.Table, stem: str) -> pa.Table:
     """Write a part, and give the receipt's rows. A fault is only in the receipt, so that it never replaces text."""
+    place_of = {key: place for place, key in enumerate(keys_of(rows))}  # an engine may hand a task an item twice
+    rows = rows.take(list(place_of.values())) if len(place_of) < len(rows) else rows
     sound = rows.filter(pc.invert(is_fault(rows)))
     if len(sound):
         write_rows(f"{stem}.parquet", in_order(sound))

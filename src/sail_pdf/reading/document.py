@@ -5,6 +5,7 @@ The work is done in child processes, so a crash, a hang or a runaway becomes the
 
 import posixpath
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from sail_pdf.core.isolation.limits import PAGE_SECONDS
@@ -19,6 +20,8 @@ from .steps import take_step
 
 SETTLED_BY = ("page", "width", "height", "rotation", "blocks")  # the columns that settling looks at
 OF_THE_FILE = ("path", "file", "size", "modified", "sha256", "page_count")
+STRETCH_PAGES = 64  # after so many, a long document looks again for idle cores
+FEWEST_FOR_A_CHILD = 4  # pages; fewer are not worth its start
 
 
 class Reading(NamedTuple):
@@ -67,11 +70,12 @@ def read_document(source: str | bytes, reading: Reading, run: Run | None = None)
 
 
 def document_rows(
-    run: Run, task: Task, source: str | bytes, name: str | None = None
+    run: Run, task: Task, source: str | bytes, name: str | None = None, cores: int = 1
 ) -> Iterator[list[Row] | int | None]:
-    """Do `read_document` for a UDF: give 1 for each page that is read, None while one is slow, and at last the rows.
+    """Do `read_document` for a UDF: count pages as they are read, give None while one is slow, and at last the rows.
 
-    `name` becomes the `path` of a document that is given as bytes.
+    `name` becomes the `path` of a document that is given as bytes. A long document takes as many of the `cores` as
+    the run's other documents leave idle.
     """
     if isinstance(source, bytes):
         task, file = task._replace(content=source), Row(path=name, is_sent=True)
@@ -82,23 +86,30 @@ def document_rows(
     if file.get("error"):
         yield [file | {"status": "error"}]
         return
-    rows = yield from read_spans(run, task, file, range(1, file["page_count"] + 1))
+    rows: list[Row] = []
+    numbers = range(1, file["page_count"] + 1)
+    for start in range(0, len(numbers), STRETCH_PAGES):
+        stretch = numbers[start : start + STRETCH_PAGES]
+        children = max(1, min(cores - run.busy_children(), len(stretch) // FEWEST_FOR_A_CHILD))
+        rows += yield from read_spans(run, task, file, stretch, children)
     yield settled(run, task, rows)
 
 
-def read_spans(run: Run, task: Task, file: Row, numbers: Sequence[int]) -> Generator[int | None, None, list[Row]]:
-    """Read some pages of an inspected file, and return their rows. It yields as `document_rows` does."""
+def read_spans(
+    run: Run, task: Task, file: Row, numbers: Sequence[int], children: int = 1
+) -> Generator[int | None, None, list[Row]]:
+    """Read some pages of an inspected file, and return their rows in order. It yields as `document_rows` does."""
     where = {name: file.get(name) for name in ("path", "version", "sha256", "is_sent")}
     about = {name: file.get(name) for name in OF_THE_FILE}
+    shares: list[list[Row]] = [[] for _ in range(children)]
+    for place, number in enumerate(numbers):  # two at a time, since every other page of a scan may be an empty back
+        shares[place // 2 % children].append(where | {"page": number})
     rows = []
-    for answer in isolated(run, task, (where | {"page": number} for number in numbers), affinity=file["path"]):
-        if answer is None:
-            yield None
-            continue
-        request, result = answer
-        rows.append({"status": "error"} | result | about | {"page": request["page"]})
-        yield 1
-    return rows
+    for answers in zip_longest(*(isolated(run, task, share, affinity=file["path"]) for share in shares)):
+        answered = [answer for answer in answers if answer is not None]
+        rows += [{"status": "error"} | result | about | {"page": request["page"]} for request, result in answered]
+        yield len(answered) or None
+    return sorted(rows, key=lambda row: row["page"])
 
 
 def settled_blocks(run: Run, task: Task, rows: Sequence[Row]) -> list[list[object] | None]:

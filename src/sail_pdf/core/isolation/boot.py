@@ -4,7 +4,9 @@ import importlib.machinery
 import os
 import pickle
 import sys
+from contextlib import suppress
 from types import ModuleType
+from typing import Any
 
 
 class ShippedModules:
@@ -28,7 +30,16 @@ class ShippedModules:
 
     def exec_module(self, module: ModuleType) -> None:
         file, source = self.modules[module.__name__]
-        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+        exec(code_of(module.__name__, file, source), vars(module))
+
+
+def code_of(name: str, file: str, source: bytes) -> Any:
+    """Compiling takes a third of a child's start, so use Python's own cache if this machine has the very file."""
+    loader = importlib.machinery.SourceFileLoader(name, file)
+    with suppress(OSError):
+        if name.startswith("sail_pdf.") and loader.get_data(file) == source:
+            return loader.get_code(name)
+    return compile(source, file, "exec", dont_inherit=True)
 
 
 def main() -> None:

@@ -51,6 +51,10 @@ class Run:
         child.start()
         return child
 
+    def busy_children(self) -> int:
+        with process_lock("runs"):
+            return sum(child not in self.idle and not child.gone.is_set() for child in self.children)
+
     def give_back(self, child: Child) -> None:
         with process_lock("runs"):
             self.idle.append(child)
