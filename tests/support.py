@@ -7,11 +7,10 @@ import runpy
 import subprocess
 import sys
 import time
+import zlib
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest import mock
-
-import zlib
 
 import pikepdf
 import pyarrow.dataset

@@ -9,7 +9,20 @@ import psutil
 import pytest
 
 import sail_pdf
-from support import BLACK, LIGHT, OCR, READERS, rows_of, run_here, run_script, save, scanned_pdf, texts, typed_pdf, unix_only
+from support import (
+    BLACK,
+    LIGHT,
+    OCR,
+    READERS,
+    rows_of,
+    run_here,
+    run_script,
+    save,
+    scanned_pdf,
+    texts,
+    typed_pdf,
+    unix_only,
+)
 
 
 def test_importing_starts_nothing():

@@ -8,7 +8,7 @@
 # ///
 """Ask a Delta table of PDF bytes a question. LAKE/files has the columns id and content. With no arguments, a demo.
 
-    uv run main.py LAKE "When are the fees due?"
+uv run main.py LAKE "When are the fees due?"
 """
 
 import sys
@@ -28,7 +28,9 @@ def keep_up(spark, folder, source, make):
     """Add what `make` gives for new and changed documents to a Delta table, and delete the rows of old ones."""
     if (folder / "_delta_log").exists():
         source.select("id", "version").distinct().createOrReplaceTempView("wanted")
-        spark.sql(f"MERGE INTO delta.`{str(folder).replace('`', '``')}` t USING wanted w ON t.id = w.id AND t.version = w.version WHEN NOT MATCHED BY SOURCE THEN DELETE")
+        spark.sql(
+            f"MERGE INTO delta.`{str(folder).replace('`', '``')}` t USING wanted w ON t.id = w.id AND t.version = w.version WHEN NOT MATCHED BY SOURCE THEN DELETE"
+        )
         source = source.join(spark.read.format("delta").load(str(folder)), ["id", "version"], "left_anti")
     print(f"Documents to add to {folder.name}: {source.select('id').distinct().count()}")
     make(source).write.format("delta").mode("append").save(str(folder))
@@ -51,5 +53,7 @@ with sail_pdf.local_spark() as spark, tempfile.TemporaryDirectory() as demo:
         write_documents(demo)
         rows = [(file.stem, file.read_bytes()) for file in sorted(Path(demo).glob("*.pdf"))]
         for arrivals in rows[1:], rows[:1]:  # the second run finds one new document
-            spark.createDataFrame(arrivals, "id string, content binary").write.format("delta").mode("append").save(f"{demo}/files")
+            spark.createDataFrame(arrivals, "id string, content binary").write.format("delta").mode("append").save(
+                f"{demo}/files"
+            )
             ask(spark, Path(demo), DEMO_QUESTION)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support import OCR, REVIEW, SEARCH, SEARCHABLE, hits_of, run_here, run_script, typed_pdf
+from support import OCR, REVIEW, SEARCH, SEARCHABLE, hits_of, run_here, typed_pdf
 
 DAMAGE = {"empty": lambda data: b"", "cut": lambda data: data[: len(data) // 2]}
 

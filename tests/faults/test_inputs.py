@@ -7,7 +7,7 @@ import subprocess
 import pikepdf
 import pytest
 
-from support import OCR, command, linux_only, rows_of, run_here, run_script, texts, typed_pdf
+from support import OCR, command, linux_only, rows_of, run_here, texts, typed_pdf
 
 
 @linux_only

@@ -1,9 +1,5 @@
 """A crash, a hang or a runaway costs one page."""
 
-import io
-import zlib
-
-import pikepdf
 import psutil
 import pytest
 
@@ -17,7 +13,7 @@ from support import (
     pages_read,
     pdf_bytes,
     rows_of,
-    run_here, run_script,
+    run_here,
     running,
     save,
     scanned_pdf,
@@ -56,9 +52,7 @@ def test_a_runaway_page_stops_neither_ocr_nor_indexing(tmp_path):
     pdf, little = with_costly_page(tmp_path / "a.pdf", 7), {"SAIL_PDF_PAGE_MEGABYTES": "100"}
     run_here(OCR, pdf, "--out", tmp_path / "pages", env=little)
     assert ["limit of 100 MB" in (row["error"] or "") for row in rows_of(tmp_path / "pages")] == [False, True, False]
-    assert (
-        "page 2: reading was stopped" in run_here(SEARCH, "index", pdf, "--index", tmp_path / "i", env=little).stderr
-    )
+    assert "page 2: reading was stopped" in run_here(SEARCH, "index", pdf, "--index", tmp_path / "i", env=little).stderr
     assert hits_of(tmp_path / "i", "after")[0]["page"] == 3
 
 

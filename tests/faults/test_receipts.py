@@ -1,17 +1,30 @@
 """Workers write their own parts. Nothing shows that the client has not accepted, and nothing shows twice."""
 
-import os
 import signal
 import subprocess
 
-import psutil
 import pytest
 
 import sail_pdf
 from sail_pdf.core import parts
 from sail_pdf.ocr import committing
 from servers import free_port, sail_command, serving
-from support import LIGHT, OCR, READERS, command, hasty_ocr, new_pdf, rows_of, run_here, save, scanned_pdf, texts, typed_pdf, unix_only, wait_for
+from support import (
+    LIGHT,
+    OCR,
+    READERS,
+    command,
+    hasty_ocr,
+    new_pdf,
+    rows_of,
+    run_here,
+    save,
+    scanned_pdf,
+    texts,
+    typed_pdf,
+    unix_only,
+    wait_for,
+)
 
 DIES_WITH_A_RECEIPT = """
 import os, signal
@@ -38,7 +51,15 @@ def test_a_client_that_is_killed_between_receipt_and_commit_leaves_the_old_rows(
 @unix_only
 def test_a_worker_that_is_killed_keeps_what_it_had_saved(tmp_path):
     port, pages = free_port(), tmp_path / "pages"
-    arguments = [scanned_pdf(tmp_path / "a.pdf", *[LIGHT] * 60), "--out", pages, "--workers", 1, "--reader", f"{READERS}:slowly"]
+    arguments = [
+        scanned_pdf(tmp_path / "a.pdf", *[LIGHT] * 60),
+        "--out",
+        pages,
+        "--workers",
+        1,
+        "--reader",
+        f"{READERS}:slowly",
+    ]
     with serving(sail_command(port), port, tmp_path, {"READER_SECONDS": "0.3"}) as process:
         remote = ["--remote", f"sc://127.0.0.1:{port}"]
         client = subprocess.Popen(command(hasty_ocr(tmp_path), *arguments, *remote))
@@ -71,7 +92,11 @@ def report(path, pages=12):
         pdf.set_font(size=11)
         pdf.text(40, 75, "The annual report of the harbour board")
         for line in range(12):
-            pdf.text(40, 110 + 14 * line, f"{'Ferries Barges Yachts'.split()[number % 3]} paid dues {'x' * (number + line + 1)} at the quay.")
+            pdf.text(
+                40,
+                110 + 14 * line,
+                f"{['Ferries', 'Barges', 'Yachts'][number % 3]} paid dues {'x' * (number + line + 1)} at the quay.",
+            )
     return save(path, pdf.output())
 
 
@@ -125,5 +150,8 @@ def test_an_unreadable_page_is_no_failure_new_or_known(tmp_path, sail):
     save(tmp_path / "pdfs/empty.pdf", b"")
     scanned_pdf(tmp_path / "pdfs/scan.pdf", "Writing that the reader does not make out")
     summary = sail_pdf.write_pages(tmp_path / "pdfs", tmp_path / "pages", reader=lambda _: ([], 0), spark=sail)
-    assert [(row["status"], row["error_kind"]) for row in rows_of(tmp_path / "pages")] == [("error", "damaged"), ("unreadable", None)]
+    assert [(row["status"], row["error_kind"]) for row in rows_of(tmp_path / "pages")] == [
+        ("error", "damaged"),
+        ("unreadable", None),
+    ]
     assert (summary.event_counts["failed"], summary.known_failures) == (1, 0)

@@ -1,9 +1,5 @@
 """`read_pages` and the SQL functions, on a caller's own DataFrame."""
 
-import io
-import time
-from contextlib import contextmanager
-
 import pytest
 
 import sail_pdf
@@ -61,7 +57,9 @@ def test_the_functions_chain_and_work_in_sql_on_every_engine(spark, model):
 
     pdf.register(spark)
     files.createOrReplaceTempView("files")
-    found = spark.sql("SELECT id, p.page, p.status, p.words[0].text FROM files, LATERAL pdf_pages(content) p ORDER BY 1, 2")
+    found = spark.sql(
+        "SELECT id, p.page, p.status, p.words[0].text FROM files, LATERAL pdf_pages(content) p ORDER BY 1, 2"
+    )
     assert list(map(tuple, found.collect())) == [(0, 1, "ok", "The"), (0, 2, "ok", "Thanks"), (1, None, "error", None)]
     markdown, length = spark.sql("SELECT pdf_markdown(content), size(pdf_embed('a')) FROM files WHERE id = 0").first()
     assert "overdue" in markdown and length == 384
@@ -80,7 +78,9 @@ def test_bytes_and_paths_give_the_rows_of_the_command(sail, tmp_path):
 
 def test_columns_of_any_type_and_name_pass_through(sail):
     columns = "`a.b` map<string, int>, at timestamp, price decimal(5, 2), tags array<string>, `the url` string"
-    files = sail.createDataFrame([({"k": 1}, None, None, ["x"], "/no/such.pdf"), (None, None, None, [], "a\0b")], columns)
+    files = sail.createDataFrame(
+        [({"k": 1}, None, None, ["x"], "/no/such.pdf"), (None, None, None, [], "a\0b")], columns
+    )
     rows = pdf.read_pages(files, "the url", workers=1).orderBy("`the url`").collect()
     assert [row[:5] for row in rows] == [tuple(row) for row in files.collect()]
     assert [row.error_kind for row in rows] == ["storage", "storage"]
@@ -89,7 +89,11 @@ def test_columns_of_any_type_and_name_pass_through(sail):
 def test_a_hang_is_an_error_row_with_its_limit(sail, tmp_path):
     files = files_of(sail, with_costly_page(tmp_path / "a.pdf", 7).read_bytes())
     pages = pdf.read_pages(files, "content", page_seconds=0.5)
-    assert outcomes(pages, "error_kind", "error_limit") == [(0, 1, None, None), (0, 2, "time_limit", 0.5), (0, 3, None, None)]
+    assert outcomes(pages, "error_kind", "error_limit") == [
+        (0, 1, None, None),
+        (0, 2, "time_limit", 0.5),
+        (0, 3, None, None),
+    ]
 
 
 def test_one_long_document_takes_the_idle_cores(sail, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import pyarrow.dataset
 import pytest
 
 from sail_pdf.ocr.tasks import deal
-from support import OCR, rows_of, run_here, run_script, save, scanned_pdf, typed_pdf
+from support import OCR, rows_of, run_here, save, scanned_pdf, typed_pdf
 
 ODD_NAME = "報告 [final] 100% #2 it's.PDF"
 

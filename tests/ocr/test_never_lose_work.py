@@ -8,7 +8,19 @@ import signal
 import duckdb
 import pytest
 
-from support import OCR, hasty_ocr, pages_read, run_here, run_script, running, scanned_pdf, texts, typed_pdf, unix_only, wait_for
+from support import (
+    OCR,
+    hasty_ocr,
+    pages_read,
+    run_here,
+    run_script,
+    running,
+    scanned_pdf,
+    texts,
+    typed_pdf,
+    unix_only,
+    wait_for,
+)
 
 
 def saved_parts(table):

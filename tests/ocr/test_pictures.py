@@ -13,7 +13,7 @@ import sail_pdf
 from drawn import drawn, reading, scanned, table
 from sail_pdf.documents.pictures import Pictures
 from scripts import NOTO, TEXTS, page_in
-from support import OCR, picture_of, rows_of, run_here, run_script, save, typed_pdf
+from support import OCR, picture_of, rows_of, run_here, save, typed_pdf
 
 needs_tesseract = pytest.mark.skipif(
     not shutil.which("tesseract") or not NOTO.exists(), reason="needs Tesseract and Noto"

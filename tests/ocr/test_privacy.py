@@ -26,7 +26,9 @@ def open_to_others(folder):
 @pytest.mark.parametrize("secret", ["file", "folder", "password", "unknown password"])
 def test_a_new_table_of_a_private_input_is_its_owners_alone(tmp_path, sail, secret):
     typed_pdf(tmp_path / "pdfs/public.pdf", "For all")
-    private = typed_pdf(tmp_path / "pdfs/in/private.pdf", "Salaries", password="sesame" if "password" in secret else None)
+    private = typed_pdf(
+        tmp_path / "pdfs/in/private.pdf", "Salaries", password="sesame" if "password" in secret else None
+    )
     if secret == "file":
         private.chmod(0o600)
     if secret == "folder":

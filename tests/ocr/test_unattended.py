@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sail_pdf
-from support import OCR, SEARCH, pdf_bytes, rows_of, run_here, run_script, save, scanned_pdf, typed_pdf
+from support import OCR, SEARCH, pdf_bytes, rows_of, run_here, save, scanned_pdf, typed_pdf
 
 
 def snapshot(folder):

@@ -1,7 +1,6 @@
 """The data source's rows from one UDF for each costly column, which the engine skips when the column goes unused."""
 
 import itertools
-from sail_pdf.core.isolation.runs import shared_run
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
@@ -9,6 +8,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
 
+from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.options import Locations, as_list
 
 from .rows import COSTLY, COUNTED, PLANNED, RUN, counted, find_pdfs, page_columns, pages_of, plan_runs

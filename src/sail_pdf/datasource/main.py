@@ -3,11 +3,11 @@
 import argparse
 import shutil
 import tempfile
-from sail_pdf.core.isolation.runs import shared_run
 from pathlib import Path
 
 from sail_pdf.core.cli.command import SAMPLES, add_engine_arguments, run_command
 from sail_pdf.core.cli.console import print_table
+from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.options import engine_options
 from sail_pdf.core.spark.sessions import session
 from sail_pdf.core.storage import absolute

@@ -2,14 +2,13 @@
 
 import time
 import weakref
-from sail_pdf.core.isolation.runs import shared_run
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 
+from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.isolation.workers import Row
-
 
 QUEUE_BATCHES = 16  # how many batches Sail queues for each partition of a source
 QUEUE_BYTES = 16e6  # how far a partition may run ahead of the query

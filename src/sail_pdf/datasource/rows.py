@@ -3,7 +3,6 @@
 import logging
 import posixpath
 import threading
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 

@@ -2,7 +2,6 @@
 
 import json
 import operator
-from sail_pdf.core.isolation.runs import shared_run
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -11,6 +10,7 @@ from pyspark.sql.datasource import DataSource, DataSourceReader, Filter, InputPa
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
+from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.isolation.workers import Row
 
 from .pacing import paced

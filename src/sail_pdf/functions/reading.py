@@ -102,7 +102,9 @@ def cores_for(workers: int) -> int:
     return 1 if "PYTHON_WORKER_FACTORY_SECRET" in os.environ else min(workers, usable_cores())
 
 
-def rows_of_value(run: Run, task: Task, value: str | bytes | bytearray | None, name: str | None = None, cores: int = 1) -> list[Row]:
+def rows_of_value(
+    run: Run, task: Task, value: str | bytes | bytearray | None, name: str | None = None, cores: int = 1
+) -> list[Row]:
     """Give the rows of the pages table for one value of a caller's column."""
     if value is None or value == "":
         return [NOTHING_TO_READ | {"path": name}]
