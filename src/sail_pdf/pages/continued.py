@@ -22,6 +22,7 @@ TOTAL = re.compile(
 )
 FULL_PAGE = 0.6  # a table that ends higher on its page than this share was not cut for want of room
 SAME_WIDTH = 0.25  # the share by which the widths of a table's parts may differ
+MOST_COLUMNS = 0.6  # a row that is left over has cells in this share of the columns
 CELL_GAP = 0.75  # heights of a line; words further apart are in two cells
 LONGEST_NOTICE = 200  # characters; a longer block that says "continued" is prose
 MOST_LOOSE_LINES = 12  # of rows that are left over, and too few to have been taken for a table
@@ -140,6 +141,7 @@ def loose_cells(page: Page, blocks: list[Block]) -> list[Cell]:
 
 
 def cell_of(row: int, numbers: list[int], words: list[Word]) -> Cell:
+    numbers = sorted(numbers)  # in the order of reading, which may be from right to left
     run = [words[number] for number in numbers]
     left, top = min(word.x for word in run), min(word.y for word in run)
     right, bottom = max(word.x + word.width for word in run), max(word.y + word.height for word in run)
@@ -163,7 +165,7 @@ def left_over_rows(table: Passage, page: Page, blocks: list[Block]) -> list[Cell
         return None
     cells = loose_cells(page, blocks)
     in_first_line = sum(cell.row == 0 for cell in cells)
-    if in_first_line < max(2, 0.6 * shape_of(table.cells)[1]) or cells[-1].row >= MOST_LOOSE_LINES:
+    if in_first_line < max(2, MOST_COLUMNS * shape_of(table.cells)[1]) or cells[-1].row >= MOST_LOOSE_LINES:
         return None
     placed = under_columns(cells, page, table)
     with_values = {cell.column for cell in table.cells if not cell.header and is_value(cell.text)}

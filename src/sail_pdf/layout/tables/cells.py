@@ -9,14 +9,15 @@ from statistics import median
 from ..boxes import Box
 from .columns import centre_of, find_columns
 from .grid import TableGrid, grid_of
-from .header import count_header_lines, span_between_walls, tier_borders, widen_titles
+from .header import count_header_lines
 from .lines import WIDEST_LEADING, Printed, Setting
-from .rows import Body
+from .rows import row_starts
 from .tight import cut_at_borders, cut_at_rivers
+from .titles import Titles
 from .values import is_value
 
 LABEL_COLUMNS = 2  # only in these may a label stand for a group of rows
-INDENT = 0.35  # ems; labels whose starts differ less are at one level
+INDENT, SCANNED_INDENT = 0.35, 0.55  # ems; labels whose starts differ less are at one level
 HALFWAY = 0.3  # how far from the middle between two rows that may be, as a share of half their distance
 DEEPEST_STEP = 4.5  # ems from one level to the next. A label that starts further in is centred
 
@@ -92,7 +93,9 @@ def compact(cells: list[Area]) -> list[int]:
 
 def header_areas(grid: TableGrid, count: int) -> list[Area]:
     """Rows are numbered by their first lines. A title reaches up and down to the nearest borders in its columns."""
-    borders = tier_borders(grid, count)
+    titles = Titles(grid, count)
+    titles.widen()
+    borders = {number: titles.columns_parted_at(number) for number in range(1, count)}
     areas = []
     for number, line in enumerate(grid.lines[:count]):
         for entry in line.entries:
@@ -110,9 +113,7 @@ def body_areas(grid: TableGrid, starts: list[int]) -> list[Area]:
         for entry in entries:
             first, last = entry.first, entry.last
             if grid.columns.is_walled and not entry.is_value:
-                low = max((other.last + 1 for other in entries if other.last < first), default=0)
-                high = min((other.first for other in entries if other.first > last), default=grid.columns.size)
-                first, last = span_between_walls(grid, entry, range(low, high))
+                first, last = grid.span_between_walls(entry, grid.room_for(entry, entries))
             elif first < last and abs(entry.box.left - extents[first][0]) < DEEPEST_STEP * grid.setting.em:
                 # A long label runs on into the blank beside it, and heads nothing there.
                 last = first
@@ -188,14 +189,14 @@ def mark_indents(cells: list[Area], setting: Setting) -> None:
     """Give the labels of the first column their levels, unless they are centred or set to the right."""
     labels = [cell for cell in cells if cell.left == 0 and not is_value(cell.text)]
     boxes, em = [cell.phrases[0] for cell in labels], setting.em
-    least = INDENT if setting.is_exact else 1.6 * INDENT
+    least = INDENT if setting.is_exact else SCANNED_INDENT
 
-    def count_places(places: list[float]) -> int:
-        return sum(later - earlier > least * em for earlier, later in pairwise(sorted(places)))
+    def count_flush(places: list[float]) -> int:
+        """How many have another at the same place."""
+        return sum(later - earlier < least * em / 2 for earlier, later in pairwise(sorted(places)))
 
-    levels = count_places([box.left for box in boxes])
-    others = min(count_places([centre_of(box) for box in boxes]), count_places([box.right for box in boxes]))
-    if others < levels:
+    by_centre, by_right = count_flush([centre_of(box) for box in boxes]), count_flush([box.right for box in boxes])
+    if count_flush([box.left for box in boxes]) < max(by_centre, by_right):
         return
     level = 0
     for before, cell in pairwise(sorted(labels, key=lambda cell: cell.phrases[0].left)):
@@ -219,10 +220,9 @@ def grid_from(printed: Printed) -> TableGrid:
 
 def table_from(grid: TableGrid, fillers: list[Box]) -> Table:
     in_header = count_header_lines(grid)
-    widen_titles(grid, in_header)
     header, body = header_areas(grid, in_header), []
     if in_header < len(grid.lines):
-        starts = Body(grid, in_header).row_starts()
+        starts = row_starts(grid, in_header)
         body = body_areas(grid, starts)
         body = without_overlaps(body + spanning_areas(grid, starts, body) + straddling_areas(grid, starts, body))
         mark_indents(body, grid.setting)

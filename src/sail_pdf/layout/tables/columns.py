@@ -18,6 +18,11 @@ LEAST_GAIN = 0.8  # so one gap is enough for a border that little else crosses
 BLANK = 0.17  # the share of a gap's weight that counts only where neither phrase overhangs
 GAP_BETWEEN_WALLS = 0.3  # justified text has wide gaps too, so there a gap counts less unless a figure follows it
 SOLID_WALL = 0.6  # of the lines; the ends of stripes pass every second one
+WALLED_GAIN = 0.2  # between walls, this share of the lines must have a gap at a further border
+WIDEST_STRETCH = 2  # ems; justifying text stretches no space so far
+DOUBLED = 0.5  # vertical rules that lie closer are one
+SAME_WALL = 0.8  # a wall on a scan strays this far from its place, and so into the boxes of words
+ROUNDING = 0.1  # points; the places of borders are no more exact
 OVERHANG = 0.35  # ems by which a phrase may reach over a border, as the boxes from OCR do
 
 
@@ -71,10 +76,10 @@ def find_walls(rows: list[Row], setting: Setting) -> list[Wall]:
     left, right, y = np.array([(box.left, box.right, middle_of(row)) for row in rows for box in row]).T
     centres, heights = np.sort((left + right) / 2), np.unique(y)
     walls: dict[int, Wall] = {}  # by the number of phrases to their left
-    for x in distinct(down[:, 0], 0.5 * em):
-        _, tops, bottoms = down[np.abs(down[:, 0] - x) <= 0.5 * em].T[:, :, None]
+    for x in distinct(down[:, 0], DOUBLED * em):
+        _, tops, bottoms = down[np.abs(down[:, 0] - x) <= DOUBLED * em].T[:, :, None]
         passed = heights[((tops < heights) & (bottoms > heights)).any(axis=0)]
-        is_across = (left + 0.8 * em < x) & (x < right - 0.8 * em)
+        is_across = (left + SAME_WALL * em < x) & (x < right - SAME_WALL * em)
         cuts = int(np.isin(y[is_across], passed).sum())
         before, clear = int(np.searchsorted(centres, x)), len(passed) - cuts
         # On a scan, a short stroke may be a speck, a bracket or the stem of a letter.
@@ -104,7 +109,7 @@ def neighbours_in(rows: list[Row], em: float) -> list[tuple[Box, Box]]:
             pairs += [
                 (before, after)
                 for before, after in pairwise(sorted(upper + lower))
-                if (before in upper) != (after in upper) and after.left > before.right + 0.4 * em
+                if (before in upper) != (after in upper) and after.left > before.right + OVERHANG * em
             ]
     return [pair for pair in pairs if not is_item(*pair)]
 
@@ -134,10 +139,11 @@ def find_channels(rows: list[Row], walls: list[float], is_walled: bool, em: floa
         costs[:first_data] = [cost * 2 / first_data for cost in costs[:first_data]]
     against = cover(spans, np.repeat(costs, [len(row) for row in rows]))
     is_doubtful = [
-        is_walled and after.left - before.right < 2 * em and not is_figure(after.text) for before, after in pairs
+        is_walled and after.left - before.right < WIDEST_STRETCH * em and not is_figure(after.text)
+        for before, after in pairs
     ]
     weights = np.where(is_doubtful, GAP_BETWEEN_WALLS, 1.0)
-    least = max(2, 0.2 * len(rows)) if is_walled and len(walls) > 1 else LEAST_GAIN
+    least = max(2, WALLED_GAIN * len(rows)) if is_walled and len(walls) > 1 else LEAST_GAIN
     found: list[float] = []
     while True:
         gains = (1 - BLANK) * cover(gaps, weights) + BLANK * cover(blanks, weights) - against
@@ -148,7 +154,7 @@ def find_channels(rows: list[Row], walls: list[float], is_walled: bool, em: floa
         widest = max(runs, key=lambda run: sides[run[-1] + 1] - sides[run[0]])
         x = float(sides[widest[0]] + sides[widest[-1] + 1]) / 2
         found.append(x)
-        weights[(gaps[:, 0] < x + 0.1) & (gaps[:, 1] > x - 0.1)] = 0
+        weights[(gaps[:, 0] < x + ROUNDING) & (gaps[:, 1] > x - ROUNDING)] = 0
 
 
 def borders_between_amounts(rows: list[Row], columns: Columns, em: float) -> list[float]:

@@ -17,6 +17,7 @@ from .values import is_value, with_signs_attached
 
 FURTHEST_ROW = 3.6  # ems from one line of a table to the next
 FURTHEST_TITLE = 2.3  # from a title over several columns to the titles beneath it
+SLACK = 0.3  # by which the step to a further row may exceed the table's widest
 ALIGNED = 0.7  # a bracket hangs out this far
 OFF_CENTRE = 4  # a table's text may lie this far off the middle of its page
 LARGER_TYPE = 1.25  # a line so much larger than the table's type is no part of it
@@ -34,7 +35,7 @@ class Edges:
         self.left = min(line.entries[0].box.left for line in grid.lines)
         self.right = max(line.entries[-1].box.right for line in grid.lines)
         steps = [grid.step(number) for number in range(1, len(grid.lines))]
-        self.reach = min(max([WIDEST_LEADING, *steps]) + 0.3, FURTHEST_ROW)
+        self.reach = min(max([WIDEST_LEADING, *steps]) + SLACK, FURTHEST_ROW)
 
     def column_of(self, box: Box) -> int | None:
         """The column that a phrase lines up with, if it keeps within one."""

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Box, merge
-from ..graphics import distinct
-from .columns import Columns, centre_of
+from ..graphics import SNAP, distinct
+from .columns import SAME_WALL, Columns, centre_of
 from .lines import Row, Setting
 from .values import is_datum, is_value
 
+UNDERLINE = 0.7  # ems from the middle of a line, at most
 LEVEL = 0.4  # ems; phrases whose middles differ less are on one baseline
 
 Extents = list[tuple[float, float]]  # for each column, from where to where its text reaches
@@ -76,6 +77,27 @@ class TableGrid:
         """In ems, how far a line lies beneath the one before it."""
         return (self.lines[number].top - self.lines[number - 1].bottom) / self.setting.em
 
+    def room_for(self, entry: Entry, neighbours: list[Entry]) -> range:
+        """The columns around an entry that its neighbours leave free."""
+        start = max((other.last + 1 for other in neighbours if other.last < entry.first), default=0)
+        return range(
+            start, min((other.first for other in neighbours if other.first > entry.last), default=self.columns.size)
+        )
+
+    def span_between_walls(self, entry: Entry, room: range) -> tuple[int, int]:
+        """The columns from which no wall parts an entry, at borders where the table has walls elsewhere."""
+        standing = self.setting.ruling.walls_at(entry.box.middle)
+
+        def is_open(border: float) -> bool:
+            return border in self.columns.walls and not (abs(standing - border) < SAME_WALL * self.setting.em).any()
+
+        first, last = entry.first, entry.last
+        while first > room.start and is_open(self.columns.borders[first - 1]):
+            first -= 1
+        while last < room.stop - 1 and is_open(self.columns.borders[last]):
+            last += 1
+        return first, last
+
     def extents(self, start: int = 0) -> Extents:
         """From where to where each column's text reaches, if possible in the lines from this one on."""
         found: dict[int, tuple[float, float]] = {}
@@ -120,18 +142,18 @@ def line_of(row: Row, columns: Columns, setting: Setting) -> GridLine:
 
 def is_underlining(rules: np.ndarray, line: GridLine, em: float) -> bool:
     """Whether all these rules keep within the words just above them, as under a link."""
-    near = [entry.box for entry in line.entries if rules[0, 0] - entry.box.middle < 0.7 * em]
+    near = [entry.box for entry in line.entries if rules[0, 0] - entry.box.middle < UNDERLINE * em]
     return all(
-        any(box.left - 0.3 * em < left and right < box.right + 0.3 * em for box in near) for _, left, right in rules
+        any(box.left - SNAP * em < left and right < box.right + SNAP * em for box in near) for _, left, right in rules
     )
 
 
 def mark_rules(grid: TableGrid) -> None:
     across, em = grid.setting.ruling.across, grid.setting.em
     heights, centres = [line.y for line in grid.lines], np.mean(grid.extents(), axis=1)
-    for y in distinct(across[:, 0], 0.3 * em):
+    for y in distinct(across[:, 0], SNAP * em):
         below = bisect(heights, y)
-        rules = across[np.abs(across[:, 0] - y) <= 0.3 * em]
+        rules = across[np.abs(across[:, 0] - y) <= SNAP * em]
         if 0 < below < len(heights) and not is_underlining(rules, grid.lines[below - 1], em):
             is_covered = ((rules[:, 1:2] < centres) & (rules[:, 2:] > centres)).any(axis=0)
             grid.lines[below].ruled |= frozenset(np.flatnonzero(is_covered).tolist())

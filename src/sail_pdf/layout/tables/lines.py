@@ -20,6 +20,7 @@ TYPED_RULE = re.compile(r"[-=_─━═+|]{4,}")
 FEWEST_LEADER_DOTS = 4  # three dots stand for a missing value
 TIGHTEST_LEADING = 1.1  # ems from one line to the next
 LETTERS_IN_EM = 2
+BOX_ERROR = 1.6  # the factor by which OCR's boxes may be too high or too low
 SAMPLE = 200  # phrases; enough to measure the type by
 OVERLAP = 0.85  # lines that lie closer belong to cells of different heights, which are centred
 WIDEST_LEADING = 1.6  # the lines of one cell lie no further apart
@@ -68,9 +69,9 @@ def size_of_type(phrases: list[Box], is_exact: bool) -> float:
     height, middle = float(np.median(bottom - top)), (top + bottom) / 2
     if not is_exact:
         letters = sum(len(phrase.text) + len(CJK.findall(phrase.text)) for phrase in sample)
-        height = float(np.clip(LETTERS_IN_EM * (right - left).sum() / letters, 0.6 * height, 1.5 * height))
+        height = float(np.clip(LETTERS_IN_EM * (right - left).sum() / letters, height / BOX_ERROR, height * BOX_ERROR))
     steps = middle[None, :] - middle[:, None]
-    is_beneath = (left[None, :] < right[:, None]) & (left[:, None] < right[None, :]) & (steps > 0.5 * height)
+    is_beneath = (left[None, :] < right[:, None]) & (left[:, None] < right[None, :]) & (steps > height / 2)
     nearest = np.where(is_beneath, steps, np.inf).min(axis=1)
     pitch = float(np.median(nearest[np.isfinite(nearest)])) if is_beneath.any() else np.inf
     return max(min(height, pitch / TIGHTEST_LEADING), 1e-3)

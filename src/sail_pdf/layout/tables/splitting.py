@@ -18,6 +18,7 @@ from .values import is_datum, is_value
 LARGER_TYPE = 1.2  # a bold line so much larger than the rest is a title
 WIDE_BLANK = 2.1  # ems from line to line
 WIDER = 1.3  # times the steps around it
+TITLE_SPACE = 0.3  # ems above it, at least
 PROSE = 0.7  # a note runs across this share of the table's width
 FEWEST_PROSE_WORDS = 8
 
@@ -121,7 +122,7 @@ def inner_title(rows: list[Row], setting: Setting) -> range | None:
     """A line in larger type, which heads what follows it."""
     usual = max(setting.em, median([row[0].height for row in rows]))
     for number, row in enumerate(rows[:-1]):
-        is_apart = number == 0 or row[0].top > rows[number - 1][0].bottom + 0.3 * usual
+        is_apart = number == 0 or row[0].top > rows[number - 1][0].bottom + TITLE_SPACE * usual
         if len(row) == 1 and is_apart and setting.has_bold(row[0]) and LARGER_TYPE < row[0].height / usual < 3:
             is_framed = len(setting.ruling.walls_at(row[0].middle)) > 0
             if not is_framed and row[0].left < rows[number + 1][0].right:

@@ -1,5 +1,6 @@
 """Cut the phrases that hold several cells, where a table is set so tightly that only a space parts them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -18,7 +19,10 @@ NEARLY_FLUSH = 0.25  # enough where the gap itself is no ordinary space
 ROUGHLY_FLUSH = 0.6  # enough for one side of a cut if the other is flush
 ODD_SPACE = 0.07  # typed spaces differ less from each other, unless the text is justified
 USUAL_SPACE, WIDE_SPACE = 0.28, 0.38
-AT_BORDER = 0.5
+SAME_SPACE, SAME_LETTER = 0.02, 0.005  # widths that differ by less are the same
+STANDS_OUT = 1.5  # times the narrowest space of its phrase
+AT_BORDER = 0.5  # ems; a space this near a border may be the gap between its columns
+DECIMAL = re.compile(r"[$€£]?\d[\d,.]*[.,]\d\d%?")
 RIVER = 0.75  # of the phrases across a column's edge, so many must have a word that starts there
 
 
@@ -93,13 +97,20 @@ def odd_spaces(spaces: list[Space], setting: Setting) -> set[Space]:
         return set()
     widths = np.sort([space.ems for space in spaces])
     # Of the widths that a typeface's space can have, the most usual.
-    alike = np.searchsorted(widths, widths + 0.02) - np.arange(len(widths))
+    alike = np.searchsorted(widths, widths + SAME_SPACE) - np.arange(len(widths))
     is_plausible = widths < WIDE_SPACE
     usual = widths[np.argmax(np.where(is_plausible, alike, 0))] if is_plausible.any() else USUAL_SPACE
     letters = [word.width / len(word.text) / word.height for space in spaces for word in space]
-    if np.ptp(np.quantile(letters, [0.2, 0.8])) < 0.005 and any(space.after.text[0].isalpha() for space in spaces):
+    if np.ptp(np.quantile(letters, [0.2, 0.8])) < SAME_LETTER and any(
+        space.after.text[0].isalpha() for space in spaces
+    ):
         usual = np.median(letters)  # a typewriter's space is as wide as its letters
     return {space for space in spaces if abs(space.ems - usual) > ODD_SPACE}
+
+
+def parts_amounts(space: Space) -> bool:
+    """Whether a space lies between two figures with decimals, which are never one."""
+    return bool(DECIMAL.fullmatch(space.before.text) and DECIMAL.fullmatch(space.after.text))
 
 
 def cut_at_rivers(rows: list[Row], setting: Setting) -> list[Row]:
@@ -114,11 +125,11 @@ def cut_at_rivers(rows: list[Row], setting: Setting) -> list[Row]:
     is_odd = np.array([space in odd for space in spaces])
 
     def count_across(x: float) -> int:
-        return int(((lefts < x - 0.6 * em) & (rights > x + 0.3 * em)).sum())
+        return int(((lefts < x - ROUGHLY_FLUSH * em) & (rights > x + NEARLY_FLUSH * em)).sum())
 
-    is_cut = np.zeros(len(spaces), bool)
-    for x in {round(after.left, 1) for row in rows for _, after in pairwise(row) if not is_value(after.text)}:
-        is_flush = np.abs(begins - x) < FLUSH * em + 0.05
+    is_cut = np.array([parts_amounts(space) for space in spaces])
+    for x in {after.left for row in rows for _, after in pairwise(row) if not is_value(after.text)}:
+        is_flush = np.abs(begins - x) < FLUSH * em
         if is_flush.sum() >= max(2, RIVER * count_across(x)):
             is_cut |= is_flush
     for index in np.flatnonzero(is_odd):
@@ -196,7 +207,7 @@ class Cutter:
             if column > last:
                 continue
             is_at_border = at(space.before.right - AT_BORDER * em) < at(space.after.left + AT_BORDER * em)
-            stands_out = space.width > max(WIDE_SPACE * em, 1.5 * narrowest)
+            stands_out = space.width > max(WIDE_SPACE * em, STANDS_OUT * narrowest)
             are_values = self.is_entry(head[-1:], home) and self.is_entry(rest[:1], column)
             misfit = self.fit(head, rest, home, column, place)
             if is_at_border and (stands_out or (are_values and is_value(merge(words).text))):

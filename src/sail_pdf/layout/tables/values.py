@@ -46,6 +46,7 @@ def parts_thousands(before: Box, after: Box, em: float) -> bool:
 
 def leading_signs(rows: list[list[Box]], words: list[Box]) -> set[str]:
     """The currency signs that this table sets before their figures, going by those with a figure on one side only."""
+    # Without votes, only the euro follows its figure.
     votes = dict.fromkeys(CURRENCIES, 0.5) | {"€": -0.5}
     for row in rows:
         texts = ["", *(words[number].text for phrase in row for number in phrase.words), ""]
