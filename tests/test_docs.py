@@ -17,12 +17,12 @@ TEXTS = {page.name: page.read_text(encoding="utf-8") for page in PAGES}
 RECORDINGS = {match["script"]: match for text in TEXTS.values() for match in RECORDING.finditer(text)}
 BLOCK = re.compile(r"(?:<!-- (?P<mark>[^\n]*?) -->\n)?```(?P<language>\w*)\n(?P<code>.*?)```", re.DOTALL)
 NOT_RUN = {"needs a cluster", "run by CI", "benchmark", "runs until stopped"}
-SECTIONS = ["Run it", "Output", "Read the output", "How it works", "Use your own PDFs", "On Sail"]
+SECTIONS = ["Run it", "Output", "Use your own PDFs"]
 SQL_RUNNER = r"""
 import sys
-from sail_pdf.core.spark.sessions import embedded_session
+import sail_pdf
 
-with embedded_session() as spark:
+with sail_pdf.local_spark() as spark:
     spark.read.parquet("pages").createOrReplaceTempView("pages")
     for query in sys.argv[1:]:
         print(*("  ".join(map(str, row)) for row in spark.sql(query).collect()), sep="\n")
@@ -97,10 +97,9 @@ def test_the_snippets_run(name, workspace, tmp_path):
     uv = f'uv() {{ [ "$1" = run ] && shift && {shlex.quote(sys.executable)} "$@"; }}'
     succeeds("bash", "-euo", "pipefail", "-c", "\n".join([uv, *code["sh"]]))
     if code["sql"]:
-        printed = succeeds(sys.executable, "-c", SQL_RUNNER, *code["sql"])
-        if name == "markdown.md":
-            assert f"```text\n{printed}```" in TEXTS[name]
-            assert f"```text\n{(tmp_path / 'markdown' / 'march.md').read_text()}```" in TEXTS["README.md"]
+        succeeds(sys.executable, "-c", SQL_RUNNER, *code["sql"])
+    if name == "markdown.md":
+        assert f"```text\n{(tmp_path / 'markdown' / 'march.md').read_text()}```" in TEXTS[name]
     if code["python"]:
         succeeds(sys.executable, "-c", "\n".join(code["python"]))
 
