@@ -26,8 +26,8 @@ import sys, sail_pdf
 from sail_pdf import functions as pdf
 
 with sail_pdf.local_spark() as spark:
-    files = spark.read.format("binaryFile").option("pathGlobFilter", "*.pdf").load(sys.argv[1]).select("path", "content")
-    pdf.read_pages(files, "content", ocr="never", workers=2).write.parquet(sys.argv[2])
+    files = spark.read.format("binaryFile").option("pathGlobFilter", "*.pdf").load(sys.argv[1])
+    pdf.read_pages(files.select("path", "content"), "content", ocr="never").write.parquet(sys.argv[2])
 """
 
 
