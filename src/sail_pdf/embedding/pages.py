@@ -1,21 +1,21 @@
 """What an index keeps of a page: its chunks, the texts beside them, and its terms."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from sail_pdf.core.options import check_number
 from sail_pdf.pages.types import Page
 
-from .chunks import CHUNK_TOKENS, split_into_chunks
+from .chunks import CHUNK_TOKENS, FEWEST_TOKENS, split_into_chunks
 from .context import NOT_EMBEDDED, Above, above_each, table_contexts
-from .models.embedding import Model, load_model
+from .models.embedding import Model, load_tokenizer
 from .outline import LineBox, Outline
 from .terms import find_terms
 from .values import find_value_terms
 
-__all__ = ["Above", "Aside", "Chunk", "above_each", "asides_of", "chunk_page", "count_terms", "embedded_text"]
-
 SAID_OF_DOCUMENT = ("title", "author", "subject")
+ON_THE_PAGE = ("field", "invoice")  # the kinds of annotations whose text the page shows too
 
 
 class Chunk(NamedTuple):
@@ -60,12 +60,33 @@ def chunk_page(page: Page, above: Above, model: Model, tokens: int = CHUNK_TOKEN
     """
     text, blocks = page.text or "", page.blocks or []
     outline = Outline(text, blocks, page.words or ())
-    tokenizer, _ = load_model(model)
+    tokenizer = load_tokenizer(model)
     pieces = split_into_chunks(text, outline.stretches, tokenizer, tokens, above.heading, table_contexts(blocks, above))
     return [
         Chunk(number, piece.text_in(text), piece.heading, piece.context or None, outline.boxes(piece.start, piece.end))
         for number, piece in enumerate(pieces)
     ]
+
+
+def chunk_rows(pages: Sequence[Page], model: Mapping[str, Any], tokens: int) -> Iterator[dict[str, Any]]:
+    """The chunks of a document as plain rows, each with its context in its text. `model` has a `Model`'s fields."""
+    for page, above in zip(pages, above_each(pages), strict=True):
+        for chunk in chunk_page(page, above, Model(**model), tokens):
+            yield {
+                "page": page.page,
+                "chunk": chunk.chunk,
+                "text": chunk.embedded_text,
+                "heading": chunk.heading,
+                "boxes": [box._asdict() for box in chunk.boxes],
+            }
+
+
+def chunk_tokens_for(model: Model, choice: int | None, option: str) -> int:
+    """The size of chunks that was chosen with this option, or the default, within what the model takes."""
+    room = model.tokens - len(load_tokenizer(model).encode(model.passage_prefix))
+    tokens = min(CHUNK_TOKENS, room) if choice is None else choice
+    check_number(option, tokens, FEWEST_TOKENS, room)
+    return tokens
 
 
 def said_about(page: Page) -> Iterator[Aside]:
@@ -76,6 +97,8 @@ def said_about(page: Page) -> Iterator[Aside]:
     for name in document.get("attachments") or ():
         yield Aside("attachment", name)
     for note in page.annotations or ():
+        if note["kind"] in ON_THE_PAGE:
+            continue
         address = None if (note["target"] or "").startswith("#") else note["target"]
         yield Aside(note["kind"], " ".join(filter(None, [note["text"], address])))
 

@@ -16,9 +16,9 @@ from .hub import Unreachable
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")  # the first is preferred
 MODEL_TOKENS = 512  # all that a BERT-like model can take
+MOST_CHARACTERS = 100_000  # far more than any model's tokens hold; the rest is not worth splitting
 POOLINGS = {"mean_tokens": "mean", "mean_sqrt_len_tokens": "mean", "cls_token": "cls", "max_tokens": "max"}
 E5_PROMPTS = {"query": "query: ", "passage": "passage: "}  # that family has them only in its description
 
@@ -38,6 +38,10 @@ class Model(NamedTuple):
     @property
     def files(self) -> Files:
         return Files(self.name, self.revision)
+
+
+DEFAULT = Model("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", "onnx/model_quantized.onnx")
+DEFAULT_MODEL = f"{DEFAULT.name}@{DEFAULT.revision}"
 
 
 def pooling_of(files: Files, modules: list[dict[str, str]], has_prefix: bool) -> str:
@@ -91,6 +95,11 @@ def choose_model(choice: str) -> Model:
     return Model(files.name, files.revision or files.digest(weights), weights, **settings)
 
 
+def load_tokenizer(model: Model) -> Tokenizer:
+    """Load a model's tokenizer alone, once for all the tasks of a process."""
+    return once_per_process(f"tokenizer of {model!r}", model.files.tokenizer)
+
+
 def load_model(model: Model) -> tuple[Tokenizer, "InferenceSession"]:
     """Load a model once for all the tasks of a process."""
 
@@ -98,7 +107,7 @@ def load_model(model: Model) -> tuple[Tokenizer, "InferenceSession"]:
         if model.files.is_folder and model.files.digest(model.weights) != model.revision:
             raise Error(f"the model in {model.name} is no longer the one that made this index")
         try:
-            return model.files.tokenizer(), model.files.session(model.weights)
+            return load_tokenizer(model), model.files.session(model.weights)
         except Error:
             raise
         except Exception as error:  # both libraries raise plain exceptions
@@ -114,6 +123,7 @@ def embed(text: str, model: Model) -> np.ndarray:
     neighbours, and on one thread a batch is no faster.
     """
     tokenizer, session = load_model(model)
+    text = text[:MOST_CHARACTERS]
     tokens = tokenizer.encode(text.lower() if model.lowercase else text).ids
     if len(tokens) > model.tokens:
         tokens = [*tokens[: model.tokens - 1], tokens[-1]]  # the last one marks the end

@@ -57,7 +57,11 @@ class Files(NamedTuple):
             raise Error(f"{file} of the model {self.name} is damaged: {error}") from None
 
     def tokenizer(self) -> Tokenizer:
-        tokenizer = Tokenizer.from_file(str(self.need("tokenizer.json")))
+        path = self.need("tokenizer.json")
+        try:
+            tokenizer = Tokenizer.from_file(str(path))
+        except Exception as error:  # the library raises plain exceptions
+            raise Error(f"cannot load tokenizer.json of the model {self.name}: {error}") from None
         tokenizer.no_padding()
         tokenizer.no_truncation()
         steps = [tokenizer.pre_tokenizer, pre_tokenizers.FixedLength(LONGEST_WORD)]
