@@ -1,13 +1,15 @@
-"""How often the first hit is a right page, and shows the answer.
+"""How often the first hits are in the right file, are a right page, and show the answer.
 
-    uv run tests/benchmarks/search_answers.py FOLDER INDEX
+    uv run tests/benchmarks/search_answers.py FOLDER INDEX [--within-file]
 
-FOLDER has the PDFs and questions.jsonl, with `file`, `question`, `pages` and `answer`. Each is asked within its file.
+FOLDER has the PDFs and questions.jsonl, with `file`, `question`, `pages` and, where it is known, `answer`. Each
+question is asked of the whole index, or only of its own file. The index stays, so a second run only scores.
 """
 
+import argparse
 import json
 import re
-import sys
+from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
@@ -18,22 +20,36 @@ def plain(text):
     return f" {' '.join(re.findall(r'[0-9]+(?:[.,][0-9]+)*|[a-z]+', text.lower().replace('-', '')))} "
 
 
-def main(folder, index):
-    questions = [json.loads(line) for line in (folder / "questions.jsonl").read_bytes().splitlines()]
-    sail_pdf.write_index(folder, index)
-    with sail_pdf.SearchIndex(index) as searched:
+def scores_of(asked, hits):
+    are_right = [hit.file == asked["file"] and hit.page in asked["pages"] for hit in hits]
+    yield "file@1", any(hit.file == asked["file"] for hit in hits[:1])
+    yield "page@1", any(are_right[:1])
+    yield "page@5", any(are_right)
+    if asked.get("answer"):
+        yield "answer@1", any(are_right[:1]) and plain(asked["answer"]) in plain(hits[0].passage)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("index", type=Path)
+    parser.add_argument("--within-file", action="store_true")
+    options = parser.parse_args()
+    by_scope = defaultdict(list)
+    for asked in map(json.loads, (options.folder / "questions.jsonl").read_bytes().splitlines()):
+        by_scope[asked["file"] if options.within_file else None].append(asked)
+
+    sail_pdf.write_index(options.folder, options.index)
+    with sail_pdf.SearchIndex(options.index) as index:
         for rerank in (False, True):
-            firsts = []
-            for file in sorted({own["file"] for own in questions}):
-                asked = [own for own in questions if own["file"] == file]
-                found = searched.search_each([own["question"] for own in asked], 1, path=file, rerank=rerank)
-                firsts += [(own, hits[0], hits[0].page in own["pages"]) for own, hits in zip(asked, found, strict=True)]
-            answers = [
-                right and plain(own["answer"]) in plain(hit.passage) for own, hit, right in firsts if own["answer"]
-            ]
-            pages, words = fmean(right for *_, right in firsts), fmean(len(hit.passage.split()) for _, hit, _ in firsts)
-            print(f"Reranked: {rerank}. Right page {pages:.3f}, answer shown {fmean(answers):.3f}, {words:.0f} words")
+            scores = defaultdict(list)
+            for path, questions in by_scope.items():
+                texts = [" ".join(asked["question"].split()) for asked in questions]
+                for asked, hits in zip(questions, index.search_each(texts, 5, path=path, rerank=rerank), strict=True):
+                    for name, is_right in scores_of(asked, hits):
+                        scores[name].append(is_right)
+            print(f"Reranked: {rerank}.", *(f"{name} {fmean(values):.3f}" for name, values in scores.items()))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main()
