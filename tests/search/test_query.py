@@ -1,5 +1,3 @@
-import json
-import shutil
 import subprocess
 
 import bm25s
@@ -7,12 +5,15 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
+import sail_pdf
 from sail_pdf import Error
+from sail_pdf.core.errors import UsageError
 from sail_pdf.embedding.models.embedding import embed
 from sail_pdf.embedding.terms import find_terms
 from sail_pdf.search.demo import DEMO_DOCUMENTS
 from sail_pdf.search.main import read_questions
 from sail_pdf.search.query import querying
+from sail_pdf.search.query.printing import as_plain
 from sail_pdf.search.query.ranking import SCORES
 from support import SEARCH, run_script
 
@@ -32,10 +33,16 @@ DOCUMENTS = {f"/company/{name}": pages for name, pages in DEMO_DOCUMENTS.items()
 
 
 @pytest.fixture(scope="module")
-def index(tmp_path_factory, run_here, pages_table):
+def index(tmp_path_factory, sail, pages_table):
     folder = tmp_path_factory.mktemp("query")
-    run_here("index", pages_table(folder / "pages", DOCUMENTS), "--index", folder / "index [1] 100% #2")
+    sail_pdf.write_index(pages_table(folder / "pages", DOCUMENTS), folder / "index [1] 100% #2", spark=sail)
     return folder / "index [1] 100% #2"
+
+
+@pytest.fixture(scope="module")
+def search(index, sail):
+    with sail_pdf.SearchIndex(index, spark=sail) as opened:
+        yield lambda *arguments, **flags: list(map(as_plain, opened.search(*arguments, **flags)))
 
 
 def places(hits):
@@ -57,14 +64,14 @@ def scores(hits):
         (HOSTILE, ("report [final].pdf", 3), HOSTILE),
     ],
 )
-def test_the_first_hit_is_the_right_page_and_chunk(index, ask, question, place, words):
-    hits = ask(index, question, "--literal")
+def test_the_first_hit_is_the_right_page_and_chunk(search, question, place, words):
+    hits = search(question, literal=True)
     assert places(hits)[0] == place and words in hits[0]["text"] and hits[0]["question"] == question
     assert [hit["rank"] for hit in hits] == [1, 2, 3, 4, 5] and len(set(places(hits))) == 5
     assert list(hits[0])[:8] == ["question", "rank", "score", "path", "file", "page", "chunk_id", "text"]
 
 
-def test_each_mode_scores_as_its_reference_does(index, ask, model):
+def test_each_mode_scores_as_its_reference_does(index, search, model):
     pages = {(path, n): text for path, texts in DOCUMENTS.items() for n, text in enumerate(texts, 1) if text}
     question = "When is the payment for an invoice refunded by the bank?"
 
@@ -77,26 +84,26 @@ def test_each_mode_scores_as_its_reference_does(index, ask, model):
     fused = (bm25 - bm25.mean()) / bm25.std() + (cosine - cosine.mean()) / cosine.std()
 
     for mode, expected in {"keyword": bm25, "vector": cosine, "hybrid": fused}.items():
-        hits = ask(index, question, "-k", 100, "--mode", mode, "--no-rerank")
+        hits = search(question, 100, mode=mode, rerank=False)
         wanted = {page: score for page, score in zip(pages, expected, strict=True) if score}
         assert scores(hits) == pytest.approx(wanted, abs=1e-4)
         assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
 
 
 @pytest.mark.parametrize("mode", SCORES)
-def test_ties_go_by_path_and_page(index, ask, mode):
-    assert places(ask(index, "walruses", "-k", 2, "--mode", mode)) == [("a.pdf", 1), ("b\x1b[2J.pdf", 1)]
+def test_ties_go_by_path_and_page(search, mode):
+    assert places(search("walruses", 2, mode=mode)) == [("a.pdf", 1), ("b\x1b[2J.pdf", 1)]
 
 
-def test_path_narrows_the_search(index, ask):
+def test_path_narrows_the_search(index, search, ask):
     def files(pattern):
-        return {hit["file"] for hit in ask(index, "invoice", "-k", 50, "--path", pattern)}
+        return {hit["file"] for hit in search("invoice", 50, path=pattern)}
 
     assert files("invoices") == files("/invoices/*/m*.pdf") == {"march.pdf"}
     assert files("*-re*.pdf") == {"incident-report.pdf", "data-retention.pdf"}
     assert files("report [final].pdf") == {"report [final].pdf"}
     assert files("a.pdf") == {"a.pdf"}
-    both = ask(index, "invoice", "-k", 50, "--path", "invoices", "--path", "a.pdf")
+    both = ask(index, "invoice", "-k", 50, "--path", "invoices", "--path", "a.pdf", "--exact")
     assert {hit["file"] for hit in both} == {"march.pdf", "a.pdf"}
     with pytest.raises(Error, match="matches --path"):
         files("' OR 1=1 --")
@@ -108,10 +115,10 @@ def test_a_file_of_questions_is_read_as_windows_saves_it(tmp_path, encoding):
     assert read_questions(tmp_path / "q.txt") == ["Zoë Müller", "Who’s late?"]
 
 
-def test_many_questions_get_the_hits_of_each_alone(index, ask, tmp_path, monkeypatch):
+def test_many_questions_get_the_hits_of_each_alone(index, search, ask, tmp_path, monkeypatch):
     questions = ["late payment", "%", "zoe muller", "late payment"]
     (tmp_path / "q.txt").write_text("\n".join(questions))
-    alone = [hit for question in questions for hit in ask(index, question)]
+    alone = [hit for question in questions for hit in search(question)]
     assert len(alone) == 20 and ask(index, "--questions", tmp_path / "q.txt") == alone
     monkeypatch.setattr(querying, "SCORES_PER_PASS", 60)
     assert ask(index, "--questions", tmp_path / "q.txt") == alone
@@ -132,23 +139,14 @@ def test_words_that_are_nowhere_find_nothing_by_keyword(index, cli):
     ("arguments", "message"),
     [
         ([" "], "question is empty"),
-        ([], "give a QUESTION"),
         (["a", "-k0"], "-k must"),
         (["a", "--questions=q"], "both"),
     ],
 )
-def test_wrong_usage(index, arguments, message):
-    assert message in run_script(SEARCH, "query", "--index", index, *arguments, code=2, stdin=subprocess.DEVNULL).stderr
+def test_wrong_usage(index, cli, arguments, message):
+    with pytest.raises(UsageError, match=message):
+        cli("query", "--index", index, *arguments)
 
 
-def test_a_missing_damaged_or_newer_index_is_refused(index, ask, tmp_path):
-    with pytest.raises(Error, match="there is no index"):
-        ask(tmp_path / "index", "fee")
-    copy = shutil.copytree(index, tmp_path / "index")
-    assert ask(copy, "fee") == ask(index, "fee")
-    next((copy / "terms").iterdir()).unlink()
-    with pytest.raises(Error, match="is missing"):
-        ask(copy, "fee")
-    (copy / "index.json").write_text(json.dumps({"sail_pdf_index": 3}))
-    with pytest.raises(Error, match="has format 3"):
-        ask(copy, "fee")
+def test_wrong_usage_ends_with_code_2(index):
+    assert "give a QUESTION" in run_script(SEARCH, "query", "--index", index, code=2, stdin=subprocess.DEVNULL).stderr

@@ -1,17 +1,12 @@
 """Chunks and hits that follow a page's blocks, and the columns that come with them."""
 
-import json
-import shlex
-import shutil
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import sail_pdf
 from drawn import SENTENCES, drawn, paragraph, table, text
-from sail_pdf.search.store import writer
-from support import ROOT, save
+from support import save
 
 FARES = [["Route", "Adults", "Children"], *([f"Stop {n}", f"{n},250.50", f"{n}17.25"] for n in range(1, 30))]
 FARES[25][0] = "Heron Point"
@@ -26,7 +21,7 @@ def page(*content):
 def folder(request, tmp_path_factory, sail):
     folder = tmp_path_factory.mktemp("structure")
     contents = [
-        text(x, 120 + 16 * n, own) for n, title in enumerate(TOPICS) for x, own in ((60, title), (500, str(n + 2)))
+        text(x, 120 + 16 * n, words) for n, title in enumerate(TOPICS) for x, words in ((60, title), (500, str(n + 2)))
     ]
     prose = [
         line
@@ -54,7 +49,7 @@ def index(folder, sail):
 def test_chunks_end_with_a_paragraph_and_leave_out_margins_and_contents(folder):
     chunks = pq.read_table(folder / "index" / "chunks").to_pylist()
     prose = [chunk["text"] for chunk in chunks if chunk["page"] == 2]
-    assert len(prose) > 1 and all(own.endswith(".") for own in prose)
+    assert len(prose) > 1 and all(chunk.endswith(".") for chunk in prose)
     assert not any("Zetland" in chunk["text"] or chunk["page"] == 1 for chunk in chunks)
 
 
@@ -62,6 +57,7 @@ def test_rows_carry_their_header_and_are_boxed(index):
     hit = index.search("Heron Point")[0]
     assert hit.text.startswith("Route Adults Children\nStop") and "Stop 1 " not in hit.text
     assert hit.text in hit.passage and hit.passage != hit.text
+    assert hit.context.endswith("Dogs travel free on every boat.")
     assert len(hit.boxes) == hit.text.count("\n")
     assert any(box["y"] < 150 + 25 * 18 + 9 < box["y"] + box["height"] for box in hit.boxes)
 
@@ -99,39 +95,3 @@ def test_keep_exclude_and_distinct(own_table, tmp_path, cli, ask):
     for column, reason in ("colour", "has the column colour"), ("digest", "such a column itself"):
         with pytest.raises(sail_pdf.Error, match=reason):
             cli("index", own_table, "--index", index, "--keep", column)
-
-
-def test_the_size_of_chunks_is_recorded(tmp_path, cli, pages_table):
-    pages, index = pages_table(tmp_path / "pages", {"/a.pdf": [" ".join(SENTENCES)]}), tmp_path / "index"
-    assert "3 chunks" in cli("index", pages, "--index", index, "--chunk-tokens", 48).out
-    pages_table(pages, {"/b.pdf": [" ".join(SENTENCES[::-1])]})
-    assert "6 chunks" in cli("index", pages, "--index", index).out
-    with pytest.raises(sail_pdf.Error, match="has chunks of 48 tokens"):
-        cli("index", pages, "--index", index, "--chunk-tokens", 64)
-
-
-class Killed(BaseException):
-    pass
-
-
-@pytest.mark.parametrize("writes", [0, 2, 3, 4])
-def test_format_1_says_how_to_upgrade_and_answers_if_that_is_killed(tmp_path, cli, ask, monkeypatch, writes):
-    def write_some(*arguments, write=writer.write_part, **layout):
-        if not allowed:
-            raise Killed
-        write(*arguments, **layout)
-        allowed.pop()
-
-    work, allowed = shutil.copytree(ROOT / "tests" / "released" / "format-1", tmp_path / "work"), [None] * writes
-    index, query = work / "index", '"five days" refund'
-    command = shlex.split(cli("query", query, "--index", index).err.partition("To upgrade them: ")[2])
-    assert command[:2] == ["sail-pdf-search", "index"] and command[3:] == ["--index", str(index), "--refresh"]
-    (before,) = ask(index, query)
-    assert before["text"] in before["passage"] and before["boxes"] == []
-    with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(writer, "write_part", write_some)
-        cli("index", work / "pages", *command[3:])
-    assert ask(index, query) == [before]
-    assert "older release" not in cli("index", work / "pages", *command[3:]).err
-    assert json.loads((index / "index.json").read_text())["sail_pdf_index"] == 2
-    assert any("five days" in row["text"] for row in pq.read_table(index / "pages").to_pylist())

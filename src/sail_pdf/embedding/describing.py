@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -17,7 +17,6 @@ from sail_pdf.facts.dates import DateMention, find_dates, order_of
 
 from .names import (
     DISPLAYED,
-    FEWEST_RECURRENCES,
     PrintedName,
     Usage,
     closed_up,
@@ -26,7 +25,7 @@ from .names import (
     short_forms,
     top_lines,
 )
-from .terms import find_terms, fold, is_stop_word, telling_terms
+from .terms import find_terms, fold, is_stop_word, stem, telling_terms
 from .values import YEARS, date_term, find_quarters, find_years
 
 DESCRIBED_PAGES = 60
@@ -45,6 +44,7 @@ DESCRIPTION = pa.schema(
 SHORT_FORM = "^"  # begins the key for a short form that was guessed, and is not printed
 CLOSED_UP = "+"  # begins the key for two words of a name, written as one
 TOPIC = ":"  # begins the key for a word of its headline or its path
+ORDINARY = "-"  # begins the key for a word that it often uses in lower case, and that is therefore no name
 PART_OF_YEAR = "=quarter"  # the key of a document that is about a quarter
 
 OPENING_PAGES = 2  # with some text; a cover may have only a logo
@@ -53,6 +53,7 @@ FOLDERS = 2  # the nearest; those further up hold the whole archive
 MOST_NAMES, MOST_NAME_KEYS, NAMES_WITH_SHORT_FORMS = 12, 70, 4
 MOST_YEARS, MOST_DATES, MOST_CODES, MOST_TOPICS = 6, 4, 8, 16
 ANY_QUARTER = 0.7  # the weight of a quarter that a quarterly document may be about
+MOST_ORDINARY = 20
 HEADLINES = 3  # the first lines
 CHIEF_NAME = 0.6  # the least weight of a name that is listed
 LATER_WORD = 0.5  # of its name's weight, at least, is that of a word after the first
@@ -91,8 +92,8 @@ class Description(NamedTuple):
 def path_parts(path: str) -> list[str]:
     """The nearest folders' names and the file's, as words."""
     file = PurePosixPath(path.replace("\\", "/"))
-    stem = file.stem if file.suffix[1:].isalpha() else file.name
-    return [" ".join(PATH_WORD.findall(part)) for part in [*file.parent.parts[-FOLDERS:], stem]]
+    name = file.stem if file.suffix[1:].isalpha() else file.name
+    return [" ".join(PATH_WORD.findall(part)) for part in [*file.parent.parts[-FOLDERS:], name]]
 
 
 def running_heads(pages: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -183,7 +184,7 @@ def strongest(keys: Sequence[DocumentKey]) -> list[DocumentKey]:
 def own_name(chief: Sequence[PrintedName], lines: Sequence[str]) -> str | None:
     """The name that a document displays and keeps using, or else its first line."""
     for name in chief:
-        if name.is_displayed and name.pages >= FEWEST_RECURRENCES and name.weight == 1:
+        if name.is_displayed and name.pages > 1 and name.weight == 1:
             return name.text
     return " ".join(lines[0].split()[:TITLE_WORDS]) if lines else None
 
@@ -236,6 +237,7 @@ def describe(path: str, pages: Sequence[Mapping[str, Any]]) -> Description:
     keys += [key for part in parts for key in path_keys(part, usage)]
     keys += list(code_keys(list(filter(is_short, lines)), usage))[:MOST_CODES]
     keys += short_form_keys(chief, usage)
+    keys += [DocumentKey(ORDINARY + stem(fold(word)), 1, 0) for word in islice(usage.ordinary_words(), MOST_ORDINARY)]
 
     dated, year_counts = first_day(opening[0], top), Counter(years_in(whole_text))
     year = own_year(dated.readings[0] if dated else None, years_in(" ".join(parts)), years_in(headline), year_counts)

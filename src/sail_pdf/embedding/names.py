@@ -29,6 +29,7 @@ LINE_CHARACTERS = 200  # a table from elsewhere may have a whole paragraph on on
 SHORT_LINE_WORDS = 8
 MOST_NAME_WORDS = 6  # a longer run of capitals is a sentence
 COMMON_IN_LOWER_CASE = 0.25  # of the pages that have a word; addresses and slips of OCR stay below this
+SHORTEST_ORDINARY = 4  # letters
 FEWEST_RECURRENCES = 3  # pages
 SAMPLED_PAGES, MOST_RECURRING = 20, 12
 
@@ -55,10 +56,18 @@ class Usage:
         self.lowered = [f" {' '.join(WORD.findall(text))} ".lower() for text in texts]
         self.in_any_case: Counter[str] = Counter()
         self.as_written: Counter[str] = Counter()
+        self.occurrences: Counter[str] = Counter()
         for text in texts:
-            words = set(PROSE_WORD.findall(text))
+            printed = PROSE_WORD.findall(text)
+            self.occurrences.update(printed)
+            words = set(printed)
             self.as_written.update(words)
             self.in_any_case.update(set(map(str.lower, words)))
+
+    def ordinary_words(self) -> Iterator[str]:
+        """The words that it writes in lower case, with the most frequent first."""
+        words = (word for word, _ in self.occurrences.most_common() if word.islower() and word.isalpha())
+        return (word for word in words if len(word) >= SHORTEST_ORDINARY and not is_stop_word(word))
 
     def is_common(self, word: str) -> bool:
         """Whether the document also uses it as an ordinary word."""

@@ -100,19 +100,20 @@ def in_order(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def key_bonus(candidate: Candidate, plan: QueryPlan) -> float:
-    """For having all the codes and names. A near match gets some of it."""
+    """For having all the codes and names. A near match gets some of it, and a rare amount twice as much."""
     keys = [worth for word, worth in zip(plan.words, candidate.worth, strict=True) if word.is_key]
-    return KEY_BONUS * min(keys, default=0) ** 0.5
+    bonus = 2 * KEY_BONUS if any(word.is_decisive for word in plan.words) else KEY_BONUS
+    return bonus * min(keys, default=0) ** 0.5
 
 
-def texts_to_rerank(candidates: Sequence[Candidate]) -> list[str]:
-    """Each with its table's caption, and with its document's name if that can tell it from the others."""
-    has_several_documents = len({candidate.page["path"] for candidate in candidates}) > 1
+def texts_to_rerank(candidates: Sequence[Candidate], plan: QueryPlan) -> list[str]:
+    """Each with its table's caption, and with its document's name if that is asked for or tells it from the others."""
+    needs_names = plan.has_spent_words or len({candidate.page["path"] for candidate in candidates}) > 1
     texts = []
     for candidate in candidates:
         text = embedded_text(candidate.excerpt.context, candidate.excerpt.text)
         name = candidate.page.get("document_name")
-        is_new = has_several_documents and name and not " ".join(text.split()).startswith(name)
+        is_new = needs_names and name and not " ".join(text.split()).startswith(name)
         texts.append(f"{name}\n{text}" if is_new else text)
     return texts
 
@@ -121,7 +122,7 @@ def reranked(candidates: list[Candidate], plan: QueryPlan, reranker: Reranker) -
     """Score candidates, which are given in order, again. Those that the model does not read count as its worst."""
     question, sample = gist_of(plan.query.text), [found.excerpt.text for found in candidates[:LANGUAGE_SAMPLE]]
     if reranker.understands(question) and 2 * sum(map(reranker.understands, sample)) >= len(sample):
-        logits = reranker.scores(question, texts_to_rerank(candidates[:RERANKED]))
+        logits = reranker.scores(question, texts_to_rerank(candidates[:RERANKED], plan))
         logits += [min(logits)] * (len(candidates) - len(logits))
         weight = FIRST_RANKING_OF_STATEMENT if is_statement(plan.query.text) else FIRST_RANKING
         candidates = [with_logit(found, logit, weight) for found, logit in zip(candidates, logits, strict=True)]

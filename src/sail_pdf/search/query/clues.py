@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from sail_pdf.embedding.describing import CLOSED_UP, PART_OF_YEAR, SHORT_FORM, TOPIC
+from sail_pdf.embedding.describing import CLOSED_UP, ORDINARY, PART_OF_YEAR, SHORT_FORM, TOPIC
 from sail_pdf.embedding.names import closed_up
 from sail_pdf.embedding.terms import find_terms, fold, is_stop_word, stem
 from sail_pdf.embedding.values import date_term, find_quarters, find_years
@@ -59,6 +59,7 @@ class Clue(NamedTuple):
     matches: list[KeyMatch]
     picks: bool = False  # only the documents that match such a clue are meant
     is_spent: bool = False  # it is so surely their name that it says nothing about the page
+    is_period: bool = False
 
 
 @dataclass
@@ -82,7 +83,7 @@ class AskedWord:
 
     @property
     def keys(self) -> list[str]:
-        return [*self.name_keys, *self.short_forms, TOPIC + self.term]
+        return [*self.name_keys, *self.short_forms, TOPIC + self.term, ORDINARY + self.term]
 
 
 def periods_in(text: str) -> list[Clue]:
@@ -97,7 +98,7 @@ def periods_in(text: str) -> list[Clue]:
         clues.append(Clue(mention.start, mention.end, [KeyMatch(date_term(day), PERIOD) for day in mention.readings]))
     for term, start, end in {quarter.term: quarter for quarter in find_quarters(text)}.values():
         clues.append(Clue(start, end, [KeyMatch(term, PERIOD)]))
-    return clues
+    return [clue._replace(is_period=True) for clue in clues]
 
 
 def span_clues(text: str) -> list[Clue]:
@@ -142,7 +143,11 @@ class Archive:
         return min(1, 2 * (1 - self.uses[key].documents / self.documents))
 
     def sureness(self, word: AskedWord, key: str) -> float:
-        """A name is seldom printed outside the documents that it names. One in lower case has to show this clearly."""
+        """How surely the word is meant as the name that a key stands for, from 0 to 1.
+
+        A name weighs much in some description, and is seldom printed outside the documents that it names. The powers
+        forgive a word with a capital for weak evidence, and ask strong evidence of one without.
+        """
         neighbour = word.pairs.get(key.removeprefix(CLOSED_UP))
         if neighbour:
             is_printed_apart = key.startswith(CLOSED_UP)
@@ -153,10 +158,12 @@ class Archive:
         if word.is_possessive:
             concentration = max(concentration, POSSESSIVE_CONCENTRATION)
         weight = self.uses[key].best
-        return weight**1.5 * concentration**0.5 if word.is_marked else weight**4 * concentration**2
+        if word.is_marked:
+            return weight**1.5 * concentration**0.5
+        is_ordinary = not neighbour and ORDINARY + word.term in self.uses
+        return 0 if is_ordinary else weight**4 * concentration**2
 
     def strengths(self, word: AskedWord, keys: Sequence[str]) -> dict[str, float]:
-        """How surely the word is meant as the name that each key stands for."""
         found = {key: self.sureness(word, key) for key in keys if key in self.uses}
         return {key: strength for key, strength in found.items() if strength >= FAINT}
 

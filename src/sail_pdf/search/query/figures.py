@@ -7,6 +7,7 @@ import regex
 
 from sail_pdf.embedding.terms import stem
 from sail_pdf.embedding.values import WHOLE_PART, amount_term, date_term, find_years
+from sail_pdf.facts.currencies import is_currency
 from sail_pdf.facts.dates import find_dates
 from sail_pdf.facts.numbers import find_amounts
 
@@ -53,7 +54,7 @@ def find_telling_amounts(text: str, has_value_terms: bool) -> Iterator[AskedFigu
         is_plain = written.isdigit() and (len(written) < FEWEST_DIGITS or written.startswith("0"))
         if is_in_code or is_plain or (start, end) in years:
             continue
-        wholes = [reading for reading in readings if reading.isdigit()]
+        wholes = sorted(filter(str.isdigit, readings), key=len, reverse=True)
         # Digits such as 1,200 have both their readings on a page, so one will do. The other, 1.2, would find too much.
         as_word = (written,) if written.isdigit() else ()  # it may be part of a code on the page
         if has_value_terms:
@@ -62,6 +63,15 @@ def find_telling_amounts(text: str, has_value_terms: bool) -> Iterator[AskedFigu
         elif wholes and len(wholes[0]) >= FEWEST_DIGITS:
             pattern = number_pattern(wholes[0])
             yield AskedFigure("amount", start, end, (pattern.regex, *as_word), pattern=pattern)
+
+
+def only_figure_in(text: str, has_value_terms: bool) -> AskedFigure | None:
+    """The figure of a question that has nothing else, but for a currency."""
+    figures = find_figures(text, has_value_terms)
+    if len(figures) != 1:
+        return None
+    other_words = regex.findall(r"\w+", f"{text[: figures[0].start]} {text[figures[0].end :]}")
+    return figures[0] if all(map(is_currency, other_words)) else None
 
 
 def find_figures(text: str, has_value_terms: bool) -> list[AskedFigure]:

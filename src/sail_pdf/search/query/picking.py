@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from .clues import NAME, Archive, AskedWord, Clue, KeyUse, name_clues, periods_in, span_clues, topic_clues, words_in
 from .lookup import is_among
+from .plan import Spent
 from .questions import FAVOURED
 from .retrieval import Retrieval
 from .syntax import Query
@@ -25,6 +26,7 @@ MATCHES = pa.schema(
         "term": pa.string(),
         "worth": pa.float64(),
         "full_weight": pa.float64(),
+        "is_first": pa.bool_(),  # of its clue's matches
         "picks": pa.bool_(),
         "is_undated": pa.bool_(),
     }
@@ -36,30 +38,32 @@ FROM {wanted_keys} GROUP BY term
 """
 
 # The best document gets at most a name's worth, and the others as much less as they score less.
+# `met` has the clues that a document meets in full.
 # Documents that tie across the limit are all left out, since none of them is meant more than another.
 DOCUMENT_RANKING = Template("""
 WITH by_clue AS (
-    SELECT question, path, max(worth * least(weight / full_weight, 1)) AS score, bool_or(picks) AS picks,
-        bool_or(is_undated) AS is_undated
+    SELECT question, path, clue, max(worth * least(weight / full_weight, 1)) AS score, bool_or(picks) AS picks,
+        bool_or(is_undated) AS is_undated, bool_or(is_first AND weight >= 1) AS is_met
     FROM {question_matches} JOIN {wanted_keys} USING (term) GROUP BY question, path, clue
 ),
 picked AS (
-    SELECT question, path, sum(score) AS score, bool_or(is_undated) AS is_undated
+    SELECT question, path, sum(score) AS score, bool_or(is_undated) AS is_undated,
+        collect_list(if(is_met, clue, -1)) AS met
     FROM by_clue GROUP BY question, path HAVING bool_or(picks)
 ),
 in_scope AS (SELECT *, max(score) OVER (PARTITION BY question) AS best FROM picked $within),
 scored AS ($scores),
 ranked AS (
-    SELECT question, path, score - greatest(max(score) OVER (PARTITION BY question) - :most_bonus, 0) AS bonus,
+    SELECT question, path, met, score - greatest(max(score) OVER (PARTITION BY question) - :most_bonus, 0) AS bonus,
         count(*) OVER (PARTITION BY question ORDER BY round(score, 4) DESC) AS as_good
     FROM scored
 )
-SELECT question, path, CAST(bonus AS DOUBLE) AS bonus FROM ranked WHERE bonus > 0 AND as_good <= :most_documents
+SELECT question, path, CAST(bonus AS DOUBLE) AS bonus, met FROM ranked WHERE bonus > 0 AND as_good <= :most_documents
 """)
 WITHIN_SCOPE = "SEMI JOIN {scope} USING (path)"
-PLAIN_SCORES = "SELECT question, path, score FROM in_scope"
+PLAIN_SCORES = "SELECT question, path, met, score FROM in_scope"
 NEWEST_FIRST = """
-    SELECT question, path, score - if(is_undated AND age > 0, :recency * (1 - pow(0.5, age)), 0) AS score
+    SELECT question, path, met, score - if(is_undated AND age > 0, :recency * (1 - pow(0.5, age)), 0) AS score
     FROM (
         SELECT *, max(if(score >= :same_name * best, year, NULL)) OVER (PARTITION BY question) - year AS age
         FROM in_scope JOIN (SELECT path, year FROM {documents}) years USING (path)
@@ -69,7 +73,7 @@ NEWEST_FIRST = """
 
 class Picked(NamedTuple):
     favoured: pa.Table  # FAVOURED
-    spent: list[list[tuple[int, int]]]  # for each query, where its words have the names that picked them
+    spent: list[Spent]  # for each query
 
 
 def key_uses(retrieval: Retrieval, keys: set[str]) -> dict[str, KeyUse]:
@@ -94,7 +98,7 @@ def clues_of(text: str, words: Sequence[AskedWord], archive: Archive) -> list[Cl
 
 def pick_documents(retrieval: Retrieval, queries: Sequence[Query], is_narrowed: bool) -> Picked:
     """Rank the documents for each query from their descriptions. No page or chunk is read."""
-    nothing = Picked(FAVOURED.empty_table(), [[] for _ in queries])
+    nothing = Picked(FAVOURED.empty_table(), [Spent() for _ in queries])
     if retrieval.documents < 2:
         return nothing
     vocabulary, words = retrieval.vocabulary, [words_in(query.words) for query in queries]
@@ -108,20 +112,33 @@ def pick_documents(retrieval: Retrieval, queries: Sequence[Query], is_narrowed: 
     )
     clues = [clues_of(query.words, some, archive) for query, some in zip(queries, words, strict=True)]
     matches = [
-        (question, number, *match, clue.picks, not periods_in(query.words))
+        (question, number, *match, place == 0, clue.picks, not periods_in(query.words))
         for question, query in enumerate(queries)
         for number, clue in enumerate(clues[question])
-        for match in clue.matches
+        for place, match in enumerate(clue.matches)
     ]
     if not matches:
         return nothing
-    favoured = rank_documents(retrieval, pa.Table.from_struct_array(pa.array(matches, pa.struct(MATCHES))), is_narrowed)
-    answered = set(favoured["question"].to_pylist())
-    spent = [
-        [(clue.start, clue.end) for clue in some if clue.is_spent and question in answered]
-        for question, some in enumerate(clues)
-    ]
-    return Picked(favoured, spent)
+    ranked = rank_documents(retrieval, pa.Table.from_struct_array(pa.array(matches, pa.struct(MATCHES))), is_narrowed)
+    best = {
+        row["question"]: row["met"]
+        for row in ranked.sort_by([("bonus", "ascending"), ("path", "descending")]).to_pylist()
+    }
+    spent = [spent_by(some, best[question]) if question in best else Spent() for question, some in enumerate(clues)]
+    return Picked(ranked.select(FAVOURED.names).cast(FAVOURED), spent)
+
+
+def spent_by(clues: Sequence[Clue], met_by_best: Sequence[int]) -> Spent:
+    """A period that is not the best document's own is still to be found on the page, as is one without a name."""
+    has_name = any(clue.picks and not clue.is_period for clue in clues)
+    return Spent(
+        names=[(clue.start, clue.end) for clue in clues if clue.is_spent],
+        periods=[
+            (clue.start, clue.end)
+            for number, clue in enumerate(clues)
+            if has_name and clue.is_period and number in met_by_best
+        ],
+    )
 
 
 def rank_documents(retrieval: Retrieval, matches: pa.Table, is_narrowed: bool) -> pa.Table:
@@ -133,4 +150,4 @@ def rank_documents(retrieval: Retrieval, matches: pa.Table, is_narrowed: bool) -
         scores=NEWEST_FIRST if any(matches["is_undated"].to_pylist()) else PLAIN_SCORES,
     )
     values = {"most_bonus": NAME, "most_documents": MOST_DOCUMENTS, "recency": RECENCY, "same_name": SAME_NAME}
-    return engine.sql(query, values).toArrow().cast(FAVOURED)
+    return engine.sql(query, values).toArrow()

@@ -1,7 +1,7 @@
 """What to look up for a query, and what each find is worth."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -10,9 +10,8 @@ import regex
 
 from sail_pdf.embedding.terms import TermSpan, find_terms, fold, is_stop_word
 from sail_pdf.embedding.values import find_value_terms, find_years
-from sail_pdf.facts.currencies import is_currency
 
-from .figures import AskedFigure, find_figures
+from .figures import AskedFigure, find_figures, only_figure_in
 from .patterns import Pattern, is_pattern, phrase_pattern
 from .syntax import Condition, Query
 from .vocabulary import Vocabulary
@@ -25,6 +24,7 @@ LOOKUP_WORDS = 3  # so few, without a question's small words, ask for just those
 SHORTEST_CODE = 5  # signs, with a digit among them
 RARE_SHARE = 0.01  # of the pages; a word with a capital that is on fewer is taken for a name
 KEY_DIGITS = 4  # an amount with fewer, such as 2.5, is too common to be insisted on
+CODE = regex.compile(r"\w+(?:[-/_.]\w+)+")
 
 
 class Wanted(NamedTuple):
@@ -33,6 +33,14 @@ class Wanted(NamedTuple):
     worth: dict[str, float]  # by term, up to 1
     weight: float
     is_key: bool  # a code, a name or an amount, which must be found as it is
+    is_decisive: bool = False  # an amount that few pages have
+
+
+class Spent(NamedTuple):
+    """The starts and ends, in a query's words, of those that have picked documents."""
+
+    names: Sequence[tuple[int, int]] = ()
+    periods: Sequence[tuple[int, int]] = ()
 
 
 @dataclass
@@ -44,7 +52,7 @@ class QueryPlan:
     notices: list[str] = field(default_factory=list)
     unknown: float = 0  # the weight of the words that are nowhere
     only_figure: str | None = None  # if it asks for nothing else, such as "the amount 18,310.63"
-    has_spent_names: bool = False  # `query.words` is without the names that picked documents
+    has_spent_words: bool = False  # `query.words` is without those that picked documents
     lacks_key: bool = False  # it asks for an amount or an account number that is nowhere
 
     @property
@@ -100,25 +108,27 @@ class Planner:
     def idf(self, pages_with_term: int) -> float:
         return math.log(1 + (max(self.pages - pages_with_term, 0) + 0.5) / (pages_with_term + 0.5))
 
+    def is_rare(self, pages_with_term: int) -> bool:
+        return pages_with_term <= max(1, RARE_SHARE * self.pages)
+
     def pages_with(self, terms: Iterable[str]) -> dict[str, int]:
         """The number of pages for those of the terms and patterns that are on any."""
         terms = set(terms)
         patterns = {term: self.matches[term] for term in terms if is_pattern(term) and self.matches.get(term)}
         return patterns | self.vocabulary.pages_with(term for term in terms if not is_pattern(term))
 
-    def plan(self, query: Query, names: Iterable[tuple[int, int]] = ()) -> QueryPlan:
-        """`names` are the places in the query's words of those that picked documents, and are not looked for again."""
-        on_page = without_names(query.words, names)
-        plan = QueryPlan(query._replace(words=on_page), has_spent_names=on_page != query.words)
-        text = on_page
+    def plan(self, query: Query, spent: Spent) -> QueryPlan:
+        """Plan the search of the pages, for which the words that have picked documents are left out."""
+        plan = QueryPlan(on_the_page(query, spent))
+        text = plan.query.words
+        plan.has_spent_words = text != query.words
         figures = find_figures(text, self.has_value_terms)
         found = list(find_terms(text, is_question=True))
         others = [word for word in found if not any(figure.overlaps(word.start, word.end) for figure in figures)]
         other_words = blanked(text, [(figure.start, figure.end) for figure in figures]).split()
         is_lookup = len(other_words) + len(figures) <= LOOKUP_WORDS and not any(map(is_stop_word, other_words))
-        is_lookup &= not plan.has_spent_names  # or a page of any document that has the rest would win
-        says_only_figure = not any(any(map(str.isalnum, word)) and not is_currency(word) for word in other_words)
-        if len(figures) == 1 and says_only_figure:
+        is_lookup &= not plan.has_spent_words  # or a page of any document that has the rest would win
+        if only_figure_in(query.words, self.has_value_terms):
             plan.only_figure, others = label_of(figures[0], text), []
         for figure in figures:
             self.add_figure(plan, figure, is_lookup)
@@ -144,7 +154,10 @@ class Planner:
         has_exact = not known.keys().isdisjoint(figure.exact)
         worth = {term: NEAR if has_exact and term in figure.near else 1 for term in known}
         groups = 1 if figure.kind == "date" else len(regex.findall(r"\w+", written))  # each would count as a word
-        plan.words.append(Wanted(worth, groups * self.idf(max(known.values())), is_lookup or is_telling))
+        pages = max(known.values())
+        plan.words.append(
+            Wanted(worth, groups * self.idf(pages), is_lookup or is_telling, is_telling and self.is_rare(pages))
+        )
 
     def add_words(self, plan: QueryPlan, found: list[TermSpan], is_lookup: bool) -> None:
         text = plan.query.words
@@ -169,8 +182,7 @@ class Planner:
                 continue
             worth = dict.fromkeys(near, NEAR) | {term: 1} if term in known else dict.fromkeys(near, 1.0)
             is_code = len(term) >= SHORTEST_CODE and any(map(str.isdigit, term))
-            is_rare = known.get(term, self.pages) <= max(1, RARE_SHARE * self.pages)
-            is_name = word[0].isupper() and word != first_word and is_rare
+            is_name = word[0].isupper() and word != first_word and self.is_rare(known.get(term, self.pages))
             weight = self.idf(known.get(term) or max(near.values()))
             plan.words.append(Wanted(worth, weight, is_lookup or is_code or is_name))
 
@@ -201,8 +213,22 @@ def blanked(text: str, places: Iterable[tuple[int, int]]) -> str:
     return text
 
 
-def without_names(text: str, names: Iterable[tuple[int, int]]) -> str:
-    """The text as it is, if it says nothing but the names and their years."""
-    rest = blanked(text, names)
-    years = [(year.start, year.end) for year in find_years(rest)]
-    return rest if telling_words(blanked(rest, years), frozenset()) else text
+def without(text: str, places: Iterable[tuple[int, int]]) -> str:
+    """With spaces for what lies between each start and end. A code that is only partly there stays whole."""
+    rest = blanked(text, places)
+    for code in CODE.finditer(text):
+        if any(map(str.isalnum, rest[code.start() : code.end()])):
+            rest = rest[: code.start()] + code[0] + rest[code.end() :]
+    return rest
+
+
+def on_the_page(query: Query, spent: Spent) -> Query:
+    """What is left of a query to be found on the pages; all of it, if it says nothing but which documents it means.
+
+    The models still read the names, since the reranker is told each document's. A period only draws them to covers.
+    """
+    words = without(query.words, [*spent.names, *spent.periods])
+    if not telling_words(blanked(words, [(year.start, year.end) for year in find_years(words)]), frozenset()):
+        return query
+    text = " ".join(without(query.words, spent.periods).split()) if spent.periods else query.text
+    return query._replace(words=words, text=text)

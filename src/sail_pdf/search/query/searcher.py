@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -25,6 +25,7 @@ from .candidates import (
     is_poor,
     reranked,
 )
+from .figures import only_figure_in
 from .hits import Hit, Hits, url_of
 from .options import Search
 from .passages import stitched, widened
@@ -59,15 +60,26 @@ class Searcher:
             return None
 
     def search(self, questions: list[str], search: Search) -> list[Hits]:
+        """The hits of each question. One that is only an amount or a date is looked up as a keyword, in any mode."""
+        self.retrieval.narrow(search.scope)
+        lookup, groups = replace(search, mode="keyword", rerank=False), defaultdict(list)
+        for question in dict.fromkeys(questions):
+            is_lookup = only_figure_in(parse(question, search.literal).words, self.retrieval.has_value_terms)
+            groups[lookup if is_lookup else search].append(question)
+        answers: dict[str, Hits] = {}
+        for chosen, some in groups.items():
+            answers.update(zip(some, self.search_together(some, chosen), strict=True))
+        return [answers[question] for question in questions]
+
+    def search_together(self, questions: list[str], search: Search) -> list[Hits]:
         retrieval = self.retrieval
-        retrieval.narrow(search.scope)
         queries = [parse(question, search.literal) for question in questions]
         patterns = {pattern for query in queries for pattern in patterns_of(query, retrieval.has_value_terms)}
         postings = retrieval.postings_of(sorted(patterns))
         picked = pick_documents(retrieval, queries, search.scope.is_narrowed)
         matches = Counter(postings["term"].to_pylist())
         planner = Planner(retrieval.vocabulary, retrieval.pages, matches, retrieval.has_value_terms)
-        plans = [planner.plan(query, names) for query, names in zip(queries, picked.spent, strict=True)]
+        plans = [planner.plan(query, spent) for query, spent in zip(queries, picked.spent, strict=True)]
         vectors = [] if search.mode == "keyword" else [vector_of(plan, retrieval.index.model) for plan in plans]
         reranker = self.reranker() if search.rerank else None
 
@@ -157,7 +169,7 @@ def vector_of(plan: QueryPlan, model: Model) -> np.ndarray:
     """A question's meaning. If it is wordy or names a document, its telling words count as much as all of it."""
     vector, idle = embed_question(plan.query.text, model), asking_words(plan.query.text)
     words = " ".join(telling_words(plan.query.words, idle).values())
-    if not words or not (idle or plan.has_spent_names):
+    if not words or not (idle or plan.has_spent_words):
         return vector
     both = vector + embed_question(words, model)
     return both / np.linalg.norm(both)
