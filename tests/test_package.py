@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pikepdf
 import pytest
@@ -137,3 +138,10 @@ def test_the_installed_package_works_outside_the_checkout(tmp_path, origin):
     program = "from sail_pdf.datasource import PdfDataSource, read_pdf, main; main.main()"
     assert "TABLE OF FARES" in shell(programs / "python", "-c", program, cwd=empty)
     assert {path.parent.name for path in programs.parent.rglob("sail_pdf*/py.typed")} == {"sail_pdf", "sail_pdf_reader"}
+
+
+def test_no_two_types_share_a_name():
+    names = Counter(
+        name for file in ROOT.glob("src/**/*.py") for name in re.findall(r"^class (\w+)", file.read_text("utf-8"), re.M)
+    )
+    assert [name for name, count in names.items() if count > 1] == []

@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+from unittest import mock
 
 import pytest
 
@@ -155,3 +156,13 @@ def test_an_unreadable_page_is_no_failure_new_or_known(tmp_path, sail):
         ("unreadable", None),
     ]
     assert (summary.event_counts["failed"], summary.known_failures) == (1, 0)
+
+
+def test_a_run_whose_staging_folder_is_deleted_does_not_pass_for_complete(tmp_path, sail):
+    def delete_the_sign_of_life(progress):
+        for file in tmp_path.glob("pages/_staging/*/_running"):
+            file.unlink()
+
+    pdf, options = scanned_pdf(tmp_path / "a.pdf", *[LIGHT] * 60), {"reader": f"{READERS}:slowly", "workers": 1}
+    with mock.patch.dict("os.environ", READER_SECONDS="0.2"), pytest.raises(sail_pdf.Error, match="has stopped"):
+        sail_pdf.write_pages(pdf, tmp_path / "pages", spark=sail, progress=delete_the_sign_of_life, **options)

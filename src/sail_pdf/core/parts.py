@@ -25,6 +25,7 @@ from .sink import (
     MESSAGE,
     RUNNING,
     STAGED,
+    STOPPED,
     UNWRITTEN,
     Gatherer,
     Product,
@@ -167,6 +168,8 @@ class Staging:
             while self.tasks.engine and not inbox.fetch.has_ended and time.monotonic() < deadline:
                 inbox.take()
             raise
+        if inbox.was_cut_short:
+            raise Error(f"a worker no longer sees {self.folder}, and has stopped. The same command resumes.")
 
 
 @dataclass
@@ -176,21 +179,28 @@ class Inbox:
     job: Job
     fetch: Fetch
     gatherer: Gatherer  # for the rows that the workers cannot write
+    was_cut_short: bool = False
 
     def take(self, seconds: float = TICK_SECONDS) -> bool:
         """Say whether a message has come in this time."""
         messages = self.fetch.next_rows(seconds)
-        for message in messages.to_pylist() if messages else ():
-            if message["status"] == STAGED:
-                self.job.accept(Receipt(message["stem"], from_bytes(message["rows"])))
-            elif message["status"] == UNWRITTEN:
-                self.gatherer.add(from_bytes(message["rows"]))
-            else:
-                self.job.count(message["done"])
+        if messages is not None:
+            for message in messages.to_pylist():
+                self.deliver(message)
         if self.gatherer.is_due():
             for receipt in self.gatherer.save():
                 self.job.accept(receipt)
         return messages is not None
+
+    def deliver(self, message: Row) -> None:
+        if message["status"] == STAGED:
+            self.job.accept(Receipt(message["stem"], from_bytes(message["rows"])))
+        elif message["status"] == UNWRITTEN:
+            self.gatherer.add(from_bytes(message["rows"]))
+        elif message["status"] == STOPPED:
+            self.was_cut_short = True
+        else:
+            self.job.count(message["done"])
 
     def take_what_has_come(self) -> None:
         while self.take(seconds=0):

@@ -19,7 +19,7 @@ REPORT_SECONDS = 1  # between two reports of progress, and two looks at whether 
 RUNNING = "_running"  # a file in the staging folder. The client deletes it to make the tasks save and stop
 
 # What a task sends to the client.
-WORKING, STAGED, UNWRITTEN = "working", "staged", "unwritten"
+WORKING, STAGED, UNWRITTEN, STOPPED = "working", "staged", "unwritten", "stopped"
 MESSAGE = pa.schema({"status": pa.string(), "stem": pa.string(), "done": pa.int64(), "rows": pa.binary()})
 
 # What a task makes: rows that must be saved together, or how many more units of work are done, or None while it waits.
@@ -90,7 +90,9 @@ def messages_of(products: Iterable[Product], gatherer: Gatherer | None) -> Itera
     """Run in a task. Without a gatherer the store is out of reach, and the rows themselves go to the client."""
 
     def receipts() -> Iterator[Row]:
-        for receipt in gatherer.save() if gatherer else ():
+        if gatherer is None:
+            return
+        for receipt in gatherer.save():
             yield {"status": STAGED, "stem": receipt.stem, "rows": as_bytes(receipt.keys)}
 
     done, reported_at = 0, time.monotonic()
@@ -105,6 +107,7 @@ def messages_of(products: Iterable[Product], gatherer: Gatherer | None) -> Itera
             yield from receipts()
         if time.monotonic() - reported_at >= REPORT_SECONDS:
             if gatherer and not exists(f"{gatherer.folder}/{RUNNING}"):
+                yield {"status": STOPPED}
                 break
             if done:
                 yield {"status": WORKING, "done": done}

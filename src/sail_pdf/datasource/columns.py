@@ -31,7 +31,8 @@ def document_of(page: OpenPage, pixels: float, settings: Settings) -> Row:
     if settings.ocr == "never":
         return {}
     read, scale, boxes = read_page(page, settings.ocr, TUNED), page.scale(pixels), []
-    for word in (read.words or ()) if read.source == "ocr" else ():
+    scanned_words = read.words if read.source == "ocr" else None
+    for word in scanned_words or ():
         x, y = math.floor(word.x * scale), math.floor(word.y * scale)
         right, bottom = math.ceil((word.x + word.width) * scale), math.ceil((word.y + word.height) * scale)
         boxes.append({"text": word.text, "score": word.score, "x": x, "y": y, "width": right - x, "height": bottom - y})

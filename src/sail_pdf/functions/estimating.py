@@ -1,4 +1,4 @@
-"""Foretell what reading some pages takes. Scans, typed pages and mixed ones differ much, so each has its sample."""
+"""Estimate what reading some pages takes. Scans, typed pages and mixed ones differ much, so each has its sample."""
 
 import io
 import pickle
@@ -37,6 +37,12 @@ def results_of(engine: Engine, task: Task, rows: pa.Table, schema: pa.Schema) ->
     return pa.concat_tables([schema.empty_table(), *(engine.stream(frame, schema) if len(rows) else ())])
 
 
+def weight_of(file_and_pages: tuple[Row, Sequence[int]]) -> tuple[float, str]:
+    """Bytes for each page tell scans from typed files, so a sample in this order has both."""
+    file, _ = file_and_pages
+    return file["size"] / file["page_count"], file["path"]
+
+
 def sample_pages(
     engine: Engine,
     files: Iterable[tuple[Row, Sequence[int]]],
@@ -46,7 +52,7 @@ def sample_pages(
     schema: pa.Schema,
 ) -> list[Stratum]:
     """Each file has its `path`, `version`, `size` and `page_count`, and comes with its pages to read."""
-    by_weight = sorted(files, key=lambda own: (own[0]["size"] / own[0]["page_count"], own[0]["path"]))
+    by_weight = sorted(files, key=weight_of)
     pages = [(file, number) for file, numbers in by_weight for number in numbers]
     glanced = [{"path": file["path"], "version": file["version"], "page": n} for file, n in spread(pages, MOST_GLANCED)]
     glancing = task_of(glance_at_page, documents.limits, passwords=documents.passwords)._replace(code=reading.code)
@@ -65,11 +71,13 @@ def sample_pages(
 
 
 def bytes_of(rows: pa.Table) -> int:
-    """As Parquet, less what a part takes without rows."""
-    files = io.BytesIO(), io.BytesIO()
-    for file, own in zip(files, (rows, rows.slice(0, 0)), strict=True):
-        pq.write_table(own, file, compression="zstd", write_statistics=False)
-    return files[0].tell() - files[1].tell()
+    """Measure the rows as Parquet, less what a part takes without rows."""
+
+    def size_of(table: pa.Table) -> int:
+        pq.write_table(table, file := io.BytesIO(), compression="zstd", write_statistics=False)
+        return file.tell()
+
+    return size_of(rows) - size_of(rows.slice(0, 0))
 
 
 def estimate_of(strata: list[Stratum], workers: int, start_up: float, size: Callable[[pa.Table], int]) -> Estimate:
@@ -81,7 +89,7 @@ def estimate_of(strata: list[Stratum], workers: int, start_up: float, size: Call
         return sum(row["status"] == "skipped" or bool(row.get("reader")) for row in columns.to_pylist())
 
     pages = round(total(len))
-    loading = max((own or 0 for rows, _ in strata for own in rows["loading"].to_pylist()), default=0)
-    work = total(lambda rows: sum(own or 0 for own in rows["seconds"].to_pylist()))
+    loading = max((seconds or 0 for rows, _ in strata for seconds in rows["loading"].to_pylist()), default=0)
+    work = total(lambda rows: sum(seconds or 0 for seconds in rows["seconds"].to_pylist()))
     seconds = start_up + loading + work / max(1, min(workers, pages))
     return Estimate(pages, round(total(for_ocr)), round(seconds, 1), round(total(size)))
