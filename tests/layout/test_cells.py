@@ -296,6 +296,15 @@ def test_a_region_gives_up_its_caption_its_note_and_the_box_above_its_header():
     assert (texts_of(due), texts_of(fares)) == ([["Amount due:", "127.50"]], FARES)
 
 
+def test_a_table_takes_the_bold_header_that_stands_well_above_it():
+    made = written(evenly(FARES[1:]), [0, -270, -350])
+    inside, _ = made.region()
+    for x, title in zip((0, 270 - width_of("Adults"), 350 - width_of("Children")), FARES[0], strict=True):
+        made.write(x, -32, title, True)
+    phrases, setting = made.region()
+    assert [phrase.text for phrase in lines_around(inside, phrases[len(inside) :], setting)] == FARES[0]
+
+
 @pytest.mark.parametrize(
     ("lines", "is_taken"),
     [

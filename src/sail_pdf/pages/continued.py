@@ -28,23 +28,23 @@ LONGEST_NOTICE = 200  # characters; a longer block that says "continued" is pros
 MOST_LOOSE_LINES = 12  # of rows that are left over, and too few to have been taken for a table
 
 
-class Stretch(NamedTuple):
+class Interval(NamedTuple):
     start: float
     end: float
 
-    def shared_with(self, other: "Stretch") -> float:
+    def shared_with(self, other: "Interval") -> float:
         """Negative if the two lie apart."""
         return min(self.end, other.end) - max(self.start, other.start)
 
 
-def stretches_of(item: Block | Cell | Word, page: Page) -> tuple[Stretch, Stretch]:
+def stretches_of(item: Block | Cell | Word, page: Page) -> tuple[Interval, Interval]:
     """Where something lies across the page and down it, once the page is turned upright."""
     x, y, width, height = item.x or 0, item.y or 0, item.width or 0, item.height or 0
     page_width, page_height = page.width or 0, page.height or 0
     for _ in range((page.rotation or 0) // 90):
         x, y, width, height = page_height - y - height, x, height, width
         page_width, page_height = page_height, page_width
-    return Stretch(x, x + width), Stretch(y, y + height)
+    return Interval(x, x + width), Interval(y, y + height)
 
 
 def fills_its_page(table: Passage) -> bool:
@@ -76,14 +76,14 @@ def has_false_header(table: Passage, page: Page, cells: list[Cell]) -> bool:
     return is_bold(titles) and is_plain and page.source == "text"
 
 
-def columns_of(table: Passage) -> dict[int, Stretch]:
+def columns_of(table: Passage) -> dict[int, Interval]:
     """From where to where the text of each column reaches."""
-    found: dict[int, Stretch] = {}
+    found: dict[int, Interval] = {}
     for cell in table.cells:
         if cell.columns == 1 and cell.width:
             across = stretches_of(cell, table.page_of(cell))[0]
             known = found.get(cell.column, across)
-            found[cell.column] = Stretch(min(known.start, across.start), max(known.end, across.end))
+            found[cell.column] = Interval(min(known.start, across.start), max(known.end, across.end))
     return found
 
 

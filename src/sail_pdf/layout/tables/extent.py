@@ -13,7 +13,7 @@ from .columns import centre_of
 from .grid import TableGrid
 from .header import count_header_lines, numeric_columns
 from .lines import WIDEST_LEADING, Row, Setting, middle_of, read_lines
-from .values import is_value, with_signs_attached
+from .values import is_datum, is_value, with_signs_attached
 
 FURTHEST_ROW = 3.6  # ems from one line of a table to the next
 FURTHEST_TITLE = 2.3  # from a title over several columns to the titles beneath it
@@ -21,6 +21,7 @@ SLACK = 0.3  # by which the step to a further row may exceed the table's widest
 ALIGNED = 0.7  # a bracket hangs out this far
 OFF_CENTRE = 4  # a table's text may lie this far off the middle of its page
 LARGER_TYPE = 1.25  # a line so much larger than the table's type is no part of it
+HEADER_TYPE = 1.5  # but for its header
 MOST_SECTION_LINES, MOST_LABEL_WORDS = 3, 8
 
 
@@ -79,9 +80,11 @@ class Edges:
     def is_rest_of_cell(self, row: Row, above: float) -> bool:
         """Whether a line of one phrase goes on with a text in the last row."""
         box, column = row[0], self.column_of(row[0])
-        if len(row) > 1 or column is None or column in self.numeric or self.rules_between(above, box.middle, box):
+        if len(row) > 1 or column is None or self.rules_between(above, box.middle, box):
             return False
         step = (box.middle - above) / self.em
+        if column in self.numeric:  # a word in brackets may explain a value
+            return step < WIDEST_LEADING and box.text.startswith("(") and len(box.words) == 1 and not is_value(box.text)
         if column == 0:
             return box.text[0].islower() and step < WIDEST_LEADING
         return step < self.reach and abs(box.left - self.extents[column][0]) < ALIGNED * self.em
@@ -104,6 +107,15 @@ class Edges:
             return step < WIDEST_LEADING
         return all(self.grid.columns.at(centre_of(box)) in self.numeric for box in row)
 
+    def is_header(self, row: Row, below: float) -> bool:
+        """Whether a bold line has a title for each column of a table that starts without such a line."""
+        size = max(self.em, row[0].height)
+        if self.grid.lines[0].is_bold or below - middle_of(row) > FURTHEST_ROW * size or size > HEADER_TYPE * self.em:
+            return False
+        fits = [self.column_of(box) for box in row] == list(range(self.grid.columns.size))
+        is_bare = not any(line.ruled for line in self.grid.lines[: self.in_header + 1]) or self.in_header == 0
+        return fits and is_bare and all(self.page.has_bold(box) and not is_datum(box.text) for box in row)
+
     def beneath(self, rows: list[Row]) -> list[Row]:
         count, y = 0, self.grid.lines[-1].bottom
         for number, row in enumerate(rows):
@@ -125,6 +137,8 @@ class Edges:
         for number, row in enumerate(rows):
             is_near = (y - middle_of(row)) / self.em < self.reach
             in_body = in_body and is_near and self.is_record(row)
+            if self.is_header(row, y):
+                return rows[: number + 1]
             if not self.is_plain(row) or not (in_body or self.is_title(row, y)):
                 return rows[:number]
             y = middle_of(row)
@@ -151,7 +165,7 @@ def lines_around(phrases: list[Box], others: list[Box], page: Setting) -> list[B
 
     def rows_of(boxes: list[Box], edge: float) -> list[Row]:
         """Making lines is dear, so there are none unless one is near."""
-        is_near = any(abs(box.middle - edge) < FURTHEST_ROW * page.em for box in boxes)
+        is_near = any(abs(box.middle - edge) < FURTHEST_ROW * HEADER_TYPE * page.em for box in boxes)
         return with_signs_attached(group_rows(boxes), page.words, page.em) if is_near else []
 
     rows = edges.above(rows_of([box for box in in_line if box.middle < top], top)[::-1])

@@ -20,7 +20,7 @@ LEVEL = 0.4  # ems; phrases whose middles differ less are on one baseline
 Extents = list[tuple[float, float]]  # for each column, from where to where its text reaches
 
 
-class Entry(NamedTuple):
+class GridEntry(NamedTuple):
     """A phrase in its columns, of which the last is its own."""
 
     box: Box
@@ -36,13 +36,13 @@ class Entry(NamedTuple):
     def columns(self) -> range:
         return range(self.first, self.last + 1)
 
-    def meets(self, other: "Entry") -> bool:
+    def meets(self, other: "GridEntry") -> bool:
         return self.first <= other.last and other.first <= self.last
 
 
 @dataclass
 class GridLine:
-    entries: list[Entry]
+    entries: list[GridEntry]
     y: float
     top: float  # the highest and the lowest middle, which differ where cells of different heights are centred
     bottom: float
@@ -77,14 +77,14 @@ class TableGrid:
         """In ems, how far a line lies beneath the one before it."""
         return (self.lines[number].top - self.lines[number - 1].bottom) / self.setting.em
 
-    def room_for(self, entry: Entry, neighbours: list[Entry]) -> range:
+    def room_for(self, entry: GridEntry, neighbours: list[GridEntry]) -> range:
         """The columns around an entry that its neighbours leave free."""
         start = max((other.last + 1 for other in neighbours if other.last < entry.first), default=0)
         return range(
             start, min((other.first for other in neighbours if other.first > entry.last), default=self.columns.size)
         )
 
-    def span_between_walls(self, entry: Entry, room: range) -> tuple[int, int]:
+    def span_between_walls(self, entry: GridEntry, room: range) -> tuple[int, int]:
         """The columns from which no wall parts an entry, at borders where the table has walls elsewhere."""
         standing = self.setting.ruling.walls_at(entry.box.middle)
 
@@ -112,9 +112,9 @@ class TableGrid:
         return [found.get(column, (sides[column], sides[column + 1])) for column in range(self.columns.size)]
 
 
-def entries_of(row: Row, columns: Columns, setting: Setting) -> list[Entry]:
+def entries_of(row: Row, columns: Columns, setting: Setting) -> list[GridEntry]:
     """Phrases that share a column become one entry."""
-    entries: list[Entry] = []
+    entries: list[GridEntry] = []
     for box in row:
         first, last = columns.span_of(box, setting.em)
         if first < last and is_datum(box.text):  # its digits decide, since its currency may stand far off
@@ -128,7 +128,7 @@ def entries_of(row: Row, columns: Columns, setting: Setting) -> list[Entry]:
                 first = before.last + 1
             else:
                 box, first, last = merge([before.box, box]), before.first, max(last, before.last)
-        entries.append(Entry(box, first, max(first, last), is_value(box.text)))
+        entries.append(GridEntry(box, first, max(first, last), is_value(box.text)))
     return entries
 
 
@@ -159,7 +159,7 @@ def mark_rules(grid: TableGrid) -> None:
             grid.lines[below].ruled |= frozenset(np.flatnonzero(is_covered).tolist())
 
 
-def trimmed(entry: Entry, extents: Extents) -> Entry:
+def trimmed(entry: GridEntry, extents: Extents) -> GridEntry:
     """An entry that overhangs into the blank beside its column is not in the next one."""
     if entry.first == entry.last:
         return entry

@@ -10,6 +10,7 @@ MOST_HEADER_LINES = 9
 MOST_WRAPPED_LINES = 4  # in a header that neither walls nor values mark off
 TITLED = 0.7  # a whole header has a title of its own over this share of the columns
 AMOUNT = re.compile(r"[$€£]|^[(—–-]|^\d+,\d{3}\S*$")  # what a title in figures does not look like
+CENTS = re.compile(r"\d[.,]\d\d$")  # nor does the only one look like this
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 CLOSER, LABEL_CLOSER = 0.1, 0.25  # ems by which a title's last line follows more closely than the first row
 NEAR_LINES = 2  # a header's last rule, or its last tier, comes no more lines after the rest of it
@@ -52,7 +53,7 @@ def titles_are_figures(grid: TableGrid, first: int) -> bool:
         return False
     if any(is_ruled_off(grid, count) and grid.lines[count - 1].entries[-1].first for count in range(1, first + 1)):
         return False
-    if not are_in_order(line):
+    if not are_in_order(line) or (len(line.data_columns) == 1 and CENTS.search(line.entries[-1].text)):
         return False
     is_ruled = is_ruled_off(grid, first + 1)
     is_bold = line.is_bold and not any(record.is_bold for record in records[:2])

@@ -49,14 +49,14 @@ class Misfit(NamedTuple):
     right: float
 
 
-class Place(NamedTuple):
+class PhrasePlace(NamedTuple):
     """Where a phrase stands in its table."""
 
     is_alone: bool  # in its line
     is_by_values: bool  # its line or the next has values, so it is no title over other titles
 
 
-class Cut(NamedTuple):
+class CellEnd(NamedTuple):
     column: int  # of the cell that begins there
     misfit: float
     end: int  # how many words come before it
@@ -170,7 +170,7 @@ class Cutter:
         entries = self.entries[column]
         return is_datum(merge(words).text) and 2 * sum(is_value(box.text) for box in entries) > len(entries)
 
-    def fit(self, head: list[Box], rest: list[Box], home: int, column: int, place: Place) -> float | None:
+    def fit(self, head: list[Box], rest: list[Box], home: int, column: int, place: PhrasePlace) -> float | None:
         """How far off the words before a space are as an entry of one column, and those after it as one of another.
 
         None if they are too far off to be such entries.
@@ -195,7 +195,7 @@ class Cutter:
             fits = worst < (ROUGHLY_FLUSH if place.is_by_values else FLUSH) and at_cut < FLUSH
         return worst if fits else None
 
-    def cuts_in(self, words: list[Box], spaces: list[Space], place: Place) -> Iterator[Cut]:
+    def cuts_in(self, words: list[Box], spaces: list[Space], place: PhrasePlace) -> Iterator[CellEnd]:
         """The spaces at which the first cell among some words may end."""
         em, at = self.setting.em, self.columns.at
         narrowest, last = min(space.width for space in spaces), at(core_of(words[-1], em)[1])
@@ -213,9 +213,9 @@ class Cutter:
             if is_at_border and (stands_out or (are_values and is_value(merge(words).text))):
                 misfit = 0
             if misfit is not None:
-                yield Cut(column, misfit, end)
+                yield CellEnd(column, misfit, end)
 
-    def starts_in(self, phrase: Box, place: Place) -> Iterator[int]:
+    def starts_in(self, phrase: Box, place: PhrasePlace) -> Iterator[int]:
         """The numbers of the words that begin a cell."""
         words, spaces = self.setting.words_of(phrase), spaces_in(phrase, self.setting)
         while spaces and (best := min(self.cuts_in(words, spaces, place), default=None)):
@@ -228,9 +228,9 @@ def cut_at_borders(rows: list[Row], columns: Columns, setting: Setting) -> list[
         first, last = columns.span_of(phrase, setting.em)
         return first < last and len(phrase.words) > 1
 
-    def place_of(number: int) -> Place:
+    def place_of(number: int) -> PhrasePlace:
         near = [phrase for row in rows[number : number + 2] for phrase in row]
-        return Place(len(rows[number]) == 1, any(is_datum(phrase.text) for phrase in near))
+        return PhrasePlace(len(rows[number]) == 1, any(is_datum(phrase.text) for phrase in near))
 
     across = [(phrase, place_of(number)) for number, row in enumerate(rows) for phrase in row if is_across(phrase)]
     if not across:

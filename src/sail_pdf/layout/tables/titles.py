@@ -3,7 +3,7 @@
 import numpy as np
 
 from .columns import centre_of
-from .grid import Entry, Extents, GridLine, TableGrid, trimmed
+from .grid import Extents, GridEntry, GridLine, TableGrid, trimmed
 from .lines import OVERLAP, WIDEST_LEADING
 
 Span = tuple[int, int]  # the first column and the last
@@ -14,7 +14,7 @@ OFF_CENTRE = 2.5  # a title is centred over its cells, which are wider than thei
 NEARLY_AS_CENTRED = 1.2
 
 
-def with_titles(extents: Extents, titles: list[Entry]) -> Extents:
+def with_titles(extents: Extents, titles: list[GridEntry]) -> Extents:
     widened = list(extents)
     for title in titles:
         if title.first == title.last:
@@ -30,7 +30,7 @@ class Titles:
         self.grid, self.lines, self.em = grid, grid.lines[:count], grid.setting.em
         self.extents = grid.extents(count)
 
-    def lower_than(self, number: int) -> list[Entry]:
+    def lower_than(self, number: int) -> list[GridEntry]:
         return [entry for line in self.lines[number + 1 :] for entry in line.entries]
 
     def has_walls(self, line: GridLine) -> bool:
@@ -38,7 +38,7 @@ class Titles:
         start, end = line.entries[0].box.right - self.em, line.entries[-1].box.left + self.em
         return any(start < x < end for x in self.grid.setting.ruling.walls_at(line.y))
 
-    def span_of_rule(self, title: Entry, number: int) -> Span | None:
+    def span_of_rule(self, title: GridEntry, number: int) -> Span | None:
         """The columns that a short rule beneath a title covers."""
         box, across = title.box, self.grid.setting.ruling.across
         lowest = min([box.middle + RULE_BENEATH * self.em, *(line.y for line in self.grid.lines[number + 1 :])])
@@ -50,7 +50,7 @@ class Titles:
         covered = [column for column, sides in enumerate(self.extents) if start < np.mean(sides) < end]
         return (covered[0], covered[-1]) if covered and covered[0] > 0 else None
 
-    def rest_of(self, title: Entry, number: int) -> Entry | None:
+    def rest_of(self, title: GridEntry, number: int) -> GridEntry | None:
         """The title that this one is the start of: the only one closely beneath it, with no rule between."""
         if number + 1 == len(self.lines) or self.grid.step(number + 1) > WIDEST_LEADING:
             return None
@@ -59,7 +59,7 @@ class Titles:
         is_above = len(beneath) == 1 and beneath[0].box.left < centre_of(title.box) < beneath[0].box.right
         return beneath[0] if is_above and title.first not in line.ruled else None
 
-    def heads_one_column(self, title: Entry, number: int) -> bool:
+    def heads_one_column(self, title: GridEntry, number: int) -> bool:
         """Whether a title lines up with its column or a title beneath it, and no long rule makes it a tier."""
         box, beneath = title.box, [other for other in self.lower_than(number) if other.meets(title)]
         around = {title.first - 1, title.first, min(title.last + 1, self.grid.columns.size - 1)}
@@ -72,7 +72,7 @@ class Titles:
         )
         return min(offsets) < ALIGNED * self.em
 
-    def centred_span(self, title: Entry, number: int, room: range) -> Span:
+    def centred_span(self, title: GridEntry, number: int, room: range) -> Span:
         """The columns over which a title is best centred. Of spans that are nearly as good, the widest."""
         measures = [self.extents, with_titles(self.extents, self.lower_than(number))]
         offsets = {
@@ -86,7 +86,7 @@ class Titles:
         centred = [span for span, offset in offsets.items() if offset < least + NEARLY_AS_CENTRED * self.em]
         return max(centred, key=lambda span: span[1] - span[0])
 
-    def span_of(self, title: Entry, number: int, room: range) -> Span:
+    def span_of(self, title: GridEntry, number: int, room: range) -> Span:
         """Walls tell best, then a rule beneath the title, and then its place. `room` is what its neighbours leave."""
         line = self.lines[number]
         if self.grid.columns.is_walled and (len(line.entries) == 1 or self.has_walls(line)):

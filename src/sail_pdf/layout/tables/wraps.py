@@ -8,7 +8,7 @@ from statistics import fmean
 
 from ..scripts import CJK
 from ..wording import BULLETS, MARKER
-from .grid import Entry, GridLine, TableGrid
+from .grid import GridEntry, GridLine, TableGrid
 from .lines import OVERLAP, WIDEST_LEADING
 
 LOOSEST_LEADING = 2.2  # ems; lines this far apart are one cell only if their words say so
@@ -102,7 +102,7 @@ class Body:
         wider = sum(other > closest for other in self.steps.values())
         return Spacing.TIGHT if wider >= max(1, FEW_WIDER * len(self.steps)) else Spacing.EVEN
 
-    def is_full(self, above: Entry, below: Entry) -> bool:
+    def is_full(self, above: GridEntry, below: GridEntry) -> bool:
         """Whether a line has no room left for the first word of the next."""
         em, (left, right) = self.grid.setting.em, self.extents[above.first]
         first_word = em if CJK.match(below.text) else self.grid.setting.words_of(below.box)[0].width
@@ -110,7 +110,7 @@ class Body:
         room = right - above.box.right if is_set_left else right - left - above.box.width
         return first_word + SPACE * em > room
 
-    def wrap(self, above: Entry, below: Entry) -> Wrap:
+    def wrap(self, above: GridEntry, below: GridEntry) -> Wrap:
         setting, is_bracketed = self.grid.setting, below.text.startswith("(")
         if above.is_value or above.text.endswith(":") or (MARKER.match(below.text) and not is_bracketed):
             return Wrap.NO
@@ -143,7 +143,8 @@ class Body:
         if has_bullet and not line.has_label and not line.value_columns:  # a list in a cell
             return True
         if spacing is Spacing.WIDE:
-            return self.steps[number] < LOOSEST_LEADING and words_go_on(line, wraps)
+            is_broken = 0 in wraps and is_cut_short(above[0].text) and line.entries[0].text[0].islower()
+            return self.steps[number] < LOOSEST_LEADING and (is_broken or words_go_on(line, wraps))
         if set(above) == {0} and 0 in wraps:  # the title of a section, or the start of a long label
             enough = Wrap.POSSIBLE if spacing is Spacing.TIGHT else Wrap.LIKELY
             return wraps[0] >= (Wrap.CERTAIN if self.opens_section(number) else enough)
@@ -186,7 +187,7 @@ def words_go_on(line: GridLine, wraps: dict[int, Wrap]) -> bool:
     return not line.value_columns - {0} and (2 * len(certain) > len(line.entries) or (leads and is_possible))
 
 
-def label_goes_on(line: GridLine, row: list[GridLine], above: dict[int, Entry], wraps: dict[int, Wrap]) -> bool:
+def label_goes_on(line: GridLine, row: list[GridLine], above: dict[int, GridEntry], wraps: dict[int, Wrap]) -> bool:
     """Whether a line with a label goes on with a row, where the spacing says nothing."""
     label, wrap = line.entries[0], wraps[0]
     if line.is_label_only and wrap == Wrap.LIKELY and any(other.value_columns for other in row):
