@@ -127,6 +127,30 @@ def test_a_receipts_total_is_the_rounded_one_and_not_the_cash():
     assert sure_names(fields) == {"date", "total"}
 
 
+def test_a_label_with_its_own_amount_is_no_title_for_the_date_beneath():
+    fields = fields_of("NET LOFT\nTOTAL   6.00\nCASH   6.00\nCHANGE DUE   0.00\n23/06/25")
+    assert (fields["date"].value, fields["due_date"].value) == ("2025-06-23", None)
+
+
+def test_the_sender_is_not_the_company_in_the_address_window():
+    text = "Ada Kruse, Weg 1, 24103 Kiel\nInselfähren GmbH\nDeichstraße 9\n25938 Wyk\nRechnung 17\nSumme   80,00 €"
+    assert fields_of(text)["sender"].value == "Ada Kruse"
+
+
+@pytest.mark.parametrize(
+    ("head", "sender"),
+    [
+        ("Oars, Rowlocks & Co.", "Oars, Rowlocks & Co."),
+        ("HERON POINT SHIP\nCO. (UK) LTD", "HERON POINT SHIP CO. (UK) LTD"),
+        ("ROPES &\nSHACKLES", "ROPES & SHACKLES"),
+        ("paid by anna\nNET LOFT", "NET LOFT"),
+        ("Welcome to The Net Loft", "Net Loft"),
+    ],
+)
+def test_a_name_at_the_head_of_a_receipt(head, sender):
+    assert fields_of(RECEIPT.replace("THE NET LOFT CAFE", head), score=0.99)["sender"].value == sender
+
+
 def test_what_ocr_doubts_is_not_sure_unless_a_sum_confirms_it():
     assert sure_names(fields_of(RECEIPT, score=0.8)) == {"total"}
 

@@ -4,7 +4,7 @@ import random
 from decimal import Decimal
 
 import pytest
-from facts.made import laid_out
+from facts.made import laid_out, typed
 
 from sail_pdf.facts.tables.scales import read_note
 from sail_pdf.facts.values import read_values
@@ -254,6 +254,23 @@ Amount due|||126.00
     amounts = [value for value in values_of("Invoice No. 17", table) if value.column == 3]
     assert [(value.item, value.is_total) for value in amounts] == [(1, False), (2, False)] + [(None, True)] * 3
     assert {value.check for value in amounts} == {"checked"}
+
+
+def test_a_receipts_items_are_found_without_a_table():
+    receipt = (
+        "RECEIPT\nSoup of the day\n2 x 2.25    4.50 A\nBread    1.50 B\nTOTAL    £6.00\nCASH    10.00\nCHANGE    4.00"
+    )
+    assert [(value.item, value.row_labels, value.number, value.unit) for value in read_values([typed(receipt)])] == [
+        (1, ["Soup of the day 2 x 2.25"], Decimal("4.50"), "GBP"),
+        (2, ["Bread"], Decimal("1.50"), "GBP"),
+    ]
+    assert read_values([typed(receipt.replace("1.50", "7.50"))]) == []
+
+
+def test_payments_and_a_summary_of_taxes_are_no_items():
+    items = "#Item|Qty|Amount\nSoup|1|4.50\nBread|1|1.50\nTotal||6.00\nCash||10.00\nChange||4.00\nA 20%||1.00"
+    values = values_of("RECEIPT", items, "#Description|Points\nEarned|60")
+    assert {value.item: value.row_labels for value in values if value.item} == {1: ["Soup"], 2: ["Bread"]}
 
 
 def test_items_are_checked_against_a_total_beneath_their_table():

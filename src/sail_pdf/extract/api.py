@@ -111,7 +111,7 @@ def write_values(
         outputs = Outputs(targets, VALUES, [flat_sheet("values", VALUES.names)], scratch)
         with open_pages(pages, choice, reporter) as source:
             columns = ["path", "page", "table", "number", "check"]
-            counted = totals.Totals(source.engine, columns, [totals.CHECKS, totals.CONFLICTS])
+            counted = totals.RunningTotals(source.engine, columns, [totals.CHECKS, totals.CONFLICTS])
             for paths in source.rounds():
                 rows = source.values_of(paths)
                 outputs.add(rows)
@@ -163,7 +163,9 @@ def write_fields(
     with plain_errors(), tempfile.TemporaryDirectory() as scratch:
         outputs = Outputs(checked_targets("fields", absolute(pages), out, csv, xlsx), FIELDS, sheets, scratch)
         with open_pages(pages, choice, reporter) as source:
-            counted = totals.Totals(source.engine, ["path", "name", "value", "sure"], [totals.FOUND, totals.AMOUNTS])
+            counted = totals.RunningTotals(
+                source.engine, ["path", "name", "value", "sure"], [totals.FOUND, totals.AMOUNTS]
+            )
             for paths in source.rounds():
                 rows = source.fields_of(paths, definitions, names)
                 outputs.add(rows, source.items_of(rows) if xlsx else None)

@@ -14,7 +14,7 @@ import xlsxwriter
 from sail_pdf.export.tables import as_value, csv_text
 from sail_pdf.facts.numbers import canonical
 
-from .sheets import Sheet, SheetRow
+from .sheets import SheetPlan, SheetRow
 
 ROWS_PER_SHEET = 1_048_576  # Excel's limit
 EXACT_DIGITS = 15  # a spreadsheet changes the digits of a number beyond so many
@@ -49,7 +49,7 @@ def json_lines(rows: pa.Table) -> Iterator[str]:
 class CsvFile:
     """Without the byte order mark, Excel would not take it for UTF-8."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: SheetPlan) -> None:
         self.sheet = sheet
         self.data = io.BytesIO()
         self.data.write(csv_text([[as_value(column) for column in sheet.columns]]).encode("utf-8-sig"))
@@ -80,7 +80,7 @@ class Workbook:
         self.worksheets: dict[str, list[Any]] = {}  # by the sheet's name; one that is full is followed by another
         self.next_rows: dict[str, int] = {}
 
-    def begin(self, sheet: Sheet) -> None:
+    def begin(self, sheet: SheetPlan) -> None:
         earlier = self.worksheets.setdefault(sheet.name, [])
         worksheet = self.book.add_worksheet(f"{sheet.name} {len(earlier) + 1}" if earlier else sheet.name)
         earlier.append(worksheet)
@@ -91,7 +91,7 @@ class Workbook:
         worksheet.freeze_panes(1, 0)
         self.next_rows[sheet.name] = 1
 
-    def add(self, sheet: Sheet, rows: Iterable[SheetRow]) -> None:
+    def add(self, sheet: SheetPlan, rows: Iterable[SheetRow]) -> None:
         for row in rows:
             if self.next_rows[sheet.name] == ROWS_PER_SHEET:
                 self.begin(sheet)
@@ -99,7 +99,7 @@ class Workbook:
                 self.write(sheet, place, value, place in row.doubted)
             self.next_rows[sheet.name] += 1
 
-    def write(self, sheet: Sheet, column: int, value: object, is_doubted: bool) -> None:
+    def write(self, sheet: SheetPlan, column: int, value: object, is_doubted: bool) -> None:
         worksheet, row = self.worksheets[sheet.name][-1], self.next_rows[sheet.name]
         if isinstance(value, bool):
             worksheet.write_boolean(row, column, value)

@@ -13,7 +13,7 @@ from sail_pdf.core.progress import Reporter
 from sail_pdf.core.storage import absolute, filesystem, is_within, names_in, write_whole
 
 from .formats import CsvFile, ParquetFile, Workbook
-from .sheets import Sheet
+from .sheets import SheetPlan
 
 
 class Targets(NamedTuple):
@@ -50,7 +50,7 @@ def checked_targets(
 class Outputs:
     """`sheets` are those of the workbook. The first is the CSV file too."""
 
-    def __init__(self, targets: Targets, schema: pa.Schema, sheets: Sequence[Sheet], scratch_folder: str) -> None:
+    def __init__(self, targets: Targets, schema: pa.Schema, sheets: Sequence[SheetPlan], scratch_folder: str) -> None:
         self.targets, self.sheets = targets, sheets
         self.parquet = ParquetFile(schema) if targets.parquet else None
         self.csv = CsvFile(sheets[0]) if targets.csv else None

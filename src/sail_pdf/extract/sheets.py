@@ -21,13 +21,13 @@ class SheetRow(NamedTuple):
     doubted: frozenset[int] = frozenset()  # the places of the cells that a person should look at
 
 
-class Sheet(NamedTuple):
+class SheetPlan(NamedTuple):
     name: str
     columns: Sequence[str]
     rows_of: Callable[[pa.Table], Iterator[SheetRow]]  # from some whole documents' values or fields
 
 
-def flat_sheet(name: str, columns: Sequence[str]) -> Sheet:
+def flat_sheet(name: str, columns: Sequence[str]) -> SheetPlan:
     """A row for each row of the table. A number in conflict is marked."""
 
     def rows_of(table: pa.Table) -> Iterator[SheetRow]:
@@ -35,7 +35,7 @@ def flat_sheet(name: str, columns: Sequence[str]) -> Sheet:
             doubted = [columns.index("number")] if row.get("check") == "conflict" else []
             yield SheetRow([flat(row[column]) for column in columns], frozenset(doubted))
 
-    return Sheet(name, columns, rows_of)
+    return SheetPlan(name, columns, rows_of)
 
 
 def flat(value: object) -> object:
@@ -44,7 +44,7 @@ def flat(value: object) -> object:
     return Decimal(canonical(value)) if isinstance(value, Decimal) else value
 
 
-def document_sheet(own: Sequence[OwnField]) -> Sheet:
+def document_sheet(own: Sequence[OwnField]) -> SheetPlan:
     """A row for each document and a column for each field. The last column says which are not sure, and why."""
     types = {name: BUILT_IN_TYPES.get(name, "text") for name in NAMES} | {field.name: field.type for field in own}
 
@@ -62,4 +62,4 @@ def document_sheet(own: Sequence[OwnField]) -> Sheet:
             doubted = frozenset(place for place, name in enumerate(types, 1) if name in unsure)
             yield SheetRow([path, *cells, remark or None], doubted)
 
-    return Sheet("fields", ["path", *types, "unsure"], rows_of)
+    return SheetPlan("fields", ["path", *types, "unsure"], rows_of)

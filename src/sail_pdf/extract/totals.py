@@ -8,24 +8,24 @@ from pyspark.sql import functions
 from sail_pdf.core.spark.engine import Engine
 
 
-class Query(NamedTuple):
+class TotalsQuery(NamedTuple):
     sql: str  # over the view {found}. All its columns but the keys are counts or sums
     keys: list[str]
 
 
-CHECKS = Query(
+CHECKS = TotalsQuery(
     "SELECT `check`, count(*) AS `values`, count(*) - count(number) AS ambiguous FROM {found} GROUP BY `check`",
     ["check"],
 )
-CONFLICTS = Query(
+CONFLICTS = TotalsQuery(
     """
     SELECT path, page, `table`, count(*) AS `values` FROM {found}
     WHERE `check` = 'conflict' GROUP BY path, page, `table`
     """,
     ["path", "page", "table"],
 )
-FOUND = Query("SELECT name, count(value) AS found, count_if(sure) AS sure FROM {found} GROUP BY name", ["name"])
-AMOUNTS = Query(
+FOUND = TotalsQuery("SELECT name, count(value) AS found, count_if(sure) AS sure FROM {found} GROUP BY name", ["name"])
+AMOUNTS = TotalsQuery(
     """
     SELECT currency, sure, count(*) AS invoices, sum(total) AS total
     FROM (
@@ -40,10 +40,10 @@ AMOUNTS = Query(
 )
 
 
-class Totals:
+class RunningTotals:
     """A document lies within one round, so the totals of the rounds add up to those of the whole."""
 
-    def __init__(self, engine: Engine, columns: list[str], queries: list[Query]) -> None:
+    def __init__(self, engine: Engine, columns: list[str], queries: list[TotalsQuery]) -> None:
         self.engine, self.columns, self.queries = engine, columns, queries
         self.rounds: dict[str, list[pa.Table]] = {query.sql: [] for query in queries}
 
@@ -53,7 +53,7 @@ class Totals:
             for query in self.queries:
                 self.rounds[query.sql].append(self.engine.sql(query.sql).toArrow())
 
-    def of(self, query: Query) -> list[dict[str, Any]]:
+    def of(self, query: TotalsQuery) -> list[dict[str, Any]]:
         rounds = [rows for rows in self.rounds[query.sql] if len(rows)]
         if not rounds:
             return []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sail_pdf.pages.types import Block, Page, Word
 
 
-class Place(NamedTuple):
+class BoxOnPage(NamedTuple):
     """A box on a page, in points from its top left as a viewer shows it."""
 
     page: int | None = None
@@ -27,13 +27,13 @@ class Extent(NamedTuple):
     height: float
 
 
-def place_of(page: int | None, words: Iterable[Word]) -> Place:
+def place_of(page: int | None, words: Iterable[Word]) -> BoxOnPage:
     words = list(words)
     if not words:
-        return Place(page)
+        return BoxOnPage(page)
     left, top = min(word.x for word in words), min(word.y for word in words)
     right, bottom = max(word.x + word.width for word in words), max(word.y + word.height for word in words)
-    return Place(page, left, top, round(right - left, 2), round(bottom - top, 2))
+    return BoxOnPage(page, left, top, round(right - left, 2), round(bottom - top, 2))
 
 
 def levelled(word: Word, degrees: float) -> Extent:

@@ -109,6 +109,8 @@ def find_dates(text: str) -> list[DateMention]:
     >>> [[day.isoformat() for day in mention.readings] for mention in find_dates("5. März 2018 or 03/04/25")]
     [['2018-03-05'], ['2025-04-03', '2025-03-04']]
     """
+    if not re.search(r"\d\d", text):
+        return []
     plain = RANGE_DASH.sub(" ", text.translate(PLAIN_SIGNS))
     found = [*map(_numeric, NUMERIC.finditer(plain)), *map(_unambiguous, YEAR_FIRST.finditer(plain))]
     found += [*_with_month_name(DAY_THEN_NAME, plain), *_with_month_name(NAME_THEN_DAY, plain)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sail_pdf.pages.types import Page, as_record
 
-from .boxes import Place
+from .boxes import BoxOnPage
 from .lines import Span
 
 DISAGREEMENT = "the sums disagree"  # with which `why` then begins
@@ -23,7 +23,7 @@ class Field(NamedTuple):
     width: float | None = None
     height: float | None = None
 
-    def at(self, place: Place) -> "Field":
+    def at(self, place: BoxOnPage) -> "Field":
         return self._replace(page=place.page, x=place.x, y=place.y, width=place.width, height=place.height)
 
     def doubted(self, why: str) -> "Field":

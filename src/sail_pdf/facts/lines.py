@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sail_pdf.pages.types import Page, Word
 
-from .boxes import Extent, Place, levelled, place_of
+from .boxes import BoxOnPage, Extent, levelled, place_of
 from .dates import folded
 
 GAP = "\t"  # stands in a line's text for a wide gap, which parts its phrases
@@ -69,8 +69,12 @@ class Span(NamedTuple):
         return [index for index, (start, word) in places if start < self.end and start + len(word.text) > self.start]
 
     @property
-    def place(self) -> Place:
-        return place_of(self.line.page, (self.line.words[index] for index in self._indices()))
+    def words(self) -> list[Word]:
+        return [self.line.words[index] for index in self._indices()]
+
+    @property
+    def place(self) -> BoxOnPage:
+        return place_of(self.line.page, self.words)
 
     @property
     def extent(self) -> Extent:
@@ -80,8 +84,7 @@ class Span(NamedTuple):
     @property
     def is_clear(self) -> bool:
         """Whether it is typed, or was read with hardly any doubt."""
-        scores = (self.line.words[index].score for index in self._indices())
-        return all(score is None or score >= CLEAR_SCORE for score in scores)
+        return all(word.score is None or word.score >= CLEAR_SCORE for word in self.words)
 
     def beside(self) -> list["Span"]:
         return self.line.phrases(self.end)

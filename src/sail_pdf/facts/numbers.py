@@ -102,12 +102,14 @@ def decimal_sign_of(all_digits: Iterable[str]) -> str | None:
 
 
 def without_marks(text: str) -> str:
-    """Without raised footnote marks. The square in "m²" is none."""
-    return RAISED_MARK.sub(lambda mark: mark[0] if _is_power(mark) else "", text).strip()
+    """Without raised footnote marks. The square in "m²" is none, and nor is the star in "2*3.50"."""
+    return RAISED_MARK.sub(lambda mark: "" if _is_footnote_mark(mark) else mark[0], text).strip()
 
 
-def _is_power(mark: re.Match[str]) -> bool:
-    return mark[0] in "²³" and bool(re.search(r"(?<![^\W\d])(?:[ckm]?m|ft)$", mark.string[: mark.start()]))
+def _is_footnote_mark(mark: re.Match[str]) -> bool:
+    before, after = mark.string[: mark.start()], mark.string[mark.end() :]
+    is_power = mark[0] in "²³" and re.search(r"(?<![^\W\d])(?:[ckm]?m|ft)$", before)
+    return not is_power and not (before[-1:].isalnum() and after[:1].isdecimal())
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sail_pdf.core.errors import UsageError
 from sail_pdf.pages.types import Page
 
-from .boxes import Place
+from .boxes import BoxOnPage
 from .dates import DAY_FIRST, find_dates, order_of
 from .found import Field, named_values
 from .lines import Span, TextLine, plain_letters, read_lines
@@ -146,7 +146,7 @@ def _in_forms(definition: OwnField, pages: Sequence[Page], conventions: Conventi
         if parsed:
             why = parsed.doubt or f"it is in the form field {note.target}"
             found = Field(definition.name, parsed.value, note.text, parsed.doubt is None, why)
-            yield found.at(Place(page, note.x, note.y, note.width, note.height))
+            yield found.at(BoxOnPage(page, note.x, note.y, note.width, note.height))
 
 
 def _key(name: str) -> str:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from sail_pdf.pages.types import Page
 
-from .boxes import Place, place_of
+from .boxes import BoxOnPage, place_of
 from .currencies import count_named
-from .invoices.items import mark_disagreement, mark_items
+from .invoices.items import mark_invoice
 from .invoices.reading import read_invoice
 from .numbers import COMMA, POINT, decimal_sign_of
-from .tables.grid import Entry, Section, read_grid
+from .tables.grid import FilledCell, Section, read_grid
 from .tables.measures import Context, measure_section
 from .tables.sums import CHECKED, check_sums
-from .tables.surroundings import Surrounded, tables_of
+from .tables.surroundings import tables_of
 
 # In running text, "5.02" may be a section and "1,2" a list. Only these show the decimal sign.
 TELLING_IN_TEXT = re.compile(
@@ -61,22 +61,21 @@ def read_values(pages: Sequence[Page]) -> list[Value]:
     """
     tables = [(table, read_grid(table.table)) for table in tables_of(pages)]
     sections = [section for _, own_sections in tables for section in own_sections]
-    if not _entries(sections):
-        return []
-    text = "\n".join(page.text or "" for page in pages)
-    document_sign = decimal_sign_of([*_digits(sections), *TELLING_IN_TEXT.findall(text)])
-    named_currencies = count_named(text)
-    for table, own_sections in tables:
-        context = Context(table.note, table.general_note, named_currencies)
-        _interpret(own_sections, decimal_sign_of(_digits(own_sections)) or document_sign, context)
+    if _entries(sections):
+        text = "\n".join(page.text or "" for page in pages)
+        document_sign = decimal_sign_of([*_digits(sections), *TELLING_IN_TEXT.findall(text)])
+        named_currencies = count_named(text)
+        for table, own_sections in tables:
+            context = Context(table.note, table.general_note, named_currencies)
+            _interpret(own_sections, decimal_sign_of(_digits(own_sections)) or document_sign, context)
+    captioned = [(table.caption, own_sections) for table, own_sections in tables]
     invoice = read_invoice(pages)
     if invoice.amounts:
-        mark_items(sections, invoice.amounts)
-        mark_disagreement(_entries(sections), invoice.fields.values())
-    return [value for number, (table, own) in enumerate(tables, 1) for value in _values(number, table, own)]
+        captioned.append((None, [mark_invoice(sections, invoice)]))
+    return [value for number, (caption, own) in enumerate(captioned, 1) for value in _values(number, caption, own)]
 
 
-def _entries(sections: Sequence[Section]) -> list[Entry]:
+def _entries(sections: Sequence[Section]) -> list[FilledCell]:
     return [entry for section in sections for row in section for entry in row.figures.values()]
 
 
@@ -118,14 +117,14 @@ def _read_with(sections: Sequence[Section], decimal_sign: str | None, context: C
         check_sums(section)
 
 
-def _place(entry: Entry) -> Place:
+def _place(entry: FilledCell) -> BoxOnPage:
     cell, source = entry.cell, entry.source
     if cell.x is None or source.words:
         return place_of(source.page, source.words)
-    return Place(source.page, cell.x, cell.y, cell.width, cell.height)
+    return BoxOnPage(source.page, cell.x, cell.y, cell.width, cell.height)
 
 
-def _values(number: int, table: Surrounded, sections: Sequence[Section]) -> Iterator[Value]:
+def _values(number: int, caption: str | None, sections: Sequence[Section]) -> Iterator[Value]:
     for row in (row for section in sections for row in section):
         row_labels = row.labels
         for column, entry in row.figures.items():
@@ -134,7 +133,7 @@ def _values(number: int, table: Surrounded, sections: Sequence[Section]) -> Iter
                 table=number,
                 row=row.index,
                 column=column,
-                caption=table.caption,
+                caption=caption,
                 row_labels=row_labels,
                 column_labels=entry.column_labels,
                 text=entry.text,

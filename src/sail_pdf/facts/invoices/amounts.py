@@ -55,7 +55,7 @@ def find_amounts_of_money(lines: Sequence[TextLine]) -> list[Amount]:
 
 def _without_dates(text: str) -> str:
     plain = "\t".join(phrase.translate(PLAIN_SIGNS) for phrase in text.split("\t"))
-    for mention in find_dates(text) if re.search(r"\d[./-]\d+[./-]\d|\d{4}", text) else ():
+    for mention in find_dates(text):
         if "\t" not in text[mention.start : mention.end]:
             plain = plain[: mention.start] + "_" * (mention.end - mention.start) + plain[mention.end :]
     return plain
@@ -120,6 +120,8 @@ def _label(line: TextLine, amounts: list[Amount], by_line: dict[TextLine, list[A
         if not label and len(run) == 1 and len(runs) == 1:
             label = _label_nearby(run[0], by_line)
         role = role_of(label)
+        if role is Role.TAX and run is not runs[0][1] and amounts[0].role is None and "%" in label and ":" not in label:
+            role = None  # an item's price, its rate of tax, and its amount
         if len(run) == 1 and role:
             run[0].label, run[0].role = label, role
         else:

@@ -37,7 +37,7 @@ def printed_dates(lines: Sequence[TextLine]) -> list[Dated]:
     found = []
     for line in lines:
         start = 0
-        for mention in find_dates(line.text) if any(map(str.isdecimal, line.text)) else ():
+        for mention in find_dates(line.text):
             span = Span(line, mention.start, mention.end)
             found.append(Dated(span, mention, _kind(span, start)))
             start = mention.end
@@ -51,7 +51,7 @@ def _kind(span: Span, start: int) -> Kind:
     labels = [Span(line, phrase.start, span.start).plain for phrase in reversed(phrases[-2:])]
     above = next((phrase for phrase in span.overhead() if not find_dates(phrase.text)), None)
     begins_phrase = not phrases or "\t" in line.text[phrases[-1].end : span.start]
-    if above and begins_phrase and not any(map(str.isdecimal, above.text)):
+    if above and begins_phrase and not _has_its_own_value(above):
         is_titled = not phrases or not phrases[-1].text.endswith(":")
         labels.insert(1 if not is_titled or len(above.line.phrases()) < 3 else 0, above.plain)
     for label in labels:
@@ -64,6 +64,11 @@ def _kind(span: Span, start: int) -> Kind:
         if ANY_DATE.search(label):
             return Kind.DATE
     return Kind.UNLABELLED
+
+
+def _has_its_own_value(label: Span) -> bool:
+    """As "Change due  0.00" has, which is no title for the date beneath it."""
+    return any(map(str.isdecimal, label.text + "".join(phrase.text[:5] for phrase in label.beside()[:1])))
 
 
 def date_order(dates: Sequence[Dated], lines: Sequence[TextLine], is_american: bool) -> DateOrder:

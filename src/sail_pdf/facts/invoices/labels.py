@@ -1,6 +1,6 @@
-"""The words that invoices and receipts print beside their fields, in English, German, French, Spanish and Dutch.
+"""The words that invoices and receipts print beside their fields, in English, German, French and Spanish.
 
-All patterns are for text in lower case and without accents.
+The commonest Dutch, Italian and Polish ones are here too. All patterns are for text in lower case without accents.
 """
 
 import re
@@ -51,7 +51,7 @@ SUBTOTAL_WITH_TAX = any_of(r"\bsub[ -]?tota+l\b.*\binc")
 WITHOUT = r"(?:excl?\w*\.?|ex\.?|before|without|pre|ohne|exkl\w*\.?|vor|hors|sin|antes de)"
 NET = any_of(
     rf"\b{WITHOUT}[ (-]*(?:of |sales )?{TAX}",
-    r"\btaxable|\buntaxed|netto(?!preis)|basisbetrag|\bh\.?t\b|\bbase (?:imponible|imp)|\bneto\b(?! a pagar)",
+    r"\btaxable|\buntaxed|netto(?!preis)|basisbetrag|\bh\.?t\b|\bbase imp|imponibile|\bneto\b(?! a pagar)",
 )
 INCLUDED_TAX = any_of(
     rf"^\W*{TAX}\b.*\bincluded",
@@ -80,17 +80,18 @@ CHARGE = any_of(
 )
 DUE = any_of(
     r"\b(?:due|payable|to pay|please pay|outstanding)\b|zahl(?:ungs)?betrag|zu zahlen|te betalen",
+    r"\bda pagare|\bdo zap.aty",
     r"\ba (?:payer|regler|pagar)|\b(?:montant|total|solde|restant) du\b",
 )
 SUBTOTAL = any_of(r"\bsub[ -]?tota+l|\bgross (?:amt|amount)|zwischensumme|positionssumme|warenwert|sous[ -]total")
 PAID = any_of(
-    r"\b(?:cash|tender\w*|paid|payment|received|accepted|visa|master(?:card)?|amex|card|debit|paypal)\b",
+    r"\b(?:cash|tender\w*|paid|payments?|received|accepted|visa|master(?:card)?|amex|card|debit|paypal)\b",
     r"\b(?:bar|gegeben|bezahlt|ec|girocard|\w*karte|kartenzahlung|contant|pin)\b",
     r"\b(?:especes|carte|cb|efectivo|tarjeta|entregado|pagado)\b",
 )
 BARE_NET = any_of(r"^\W*(?:total )?nett?(?: (?:total|amount|amt|value|sales))?\W*$")
 TOTAL = any_of(
-    r"\b(?:total|totale|totaal|summe|ttl|tl|sum|somme|gesamt(?:betrag|summe|preis)?)\b",
+    r"\b(?:total|totale|totaal|summe|ttl|tl|sum|somme|razem|gesamt(?:betrag|summe|preis)?)\b",
     r"^\W*(?:amount|betrag|montant|importe)\W*$",
 )
 # The first that fits decides, so "Total excl. VAT" is a net, "Total VAT" a tax, and "Change due" is change.
@@ -124,7 +125,7 @@ GERMAN_INVOICE = r"(?!berechnung|umrechnung|hochrechnung|verrechnung)[a-z]*rechn
 INVOICE = either(
     r"invoice|receipt|bill|credit note|cash sales?",
     rf"{GERMAN_INVOICE}|rechnungskorrektur|gutschrift|quittung|kassenbon|kassenbeleg",
-    r"facture|avoir|recu|ticket de caisse|factura|recibo|factuur|fattura",
+    r"facture|avoir|recu|ticket de caisse|factura|recibo|factuur|fattura|faktura(?: vat)?",
 )
 KIND_OF_INVOICE = r"(?:tax|sales|simplified|official|cash|commercial|retail|vat|gst|payment|original|your|ihre|votre)"
 TITLE = re.compile(rf"^\W*(?:{KIND_OF_INVOICE} ?)*{INVOICE}(?![a-z_])(?! to\b| a\b| address| of\b)")
@@ -140,7 +141,7 @@ NUMBER = r"(?:number\b|num(?:ero|mer)?\b\.?|n[ro]\b\.?|n\.? ?°|#|id\b|n[ro](?=\
 NUMBERED_INVOICE = either(
     r"(?:tax ?)?inv(?:oice)?\.?|credit note",
     rf"{GERMAN_INVOICE}s?|rechn\.|r[eg]\.?(?=-)|gutschrifts?",
-    r"facture|avoir|factura|factuur|fattura",
+    r"facture|avoir|factura|factuur|fattura|faktura(?: vat)?",
 )
 INVOICE_NUMBER = any_of(
     rf"(?<![a-z]){NUMBERED_INVOICE}[ \t-]*(?:\(\w+\) ?)?{NUMBER}",
@@ -158,7 +159,7 @@ DUE_DATE = any_of(
 )
 INVOICE_DATE = any_of(
     r"\b(?:invoice|inv\.?|bill(?:ing)?|receipt|issue|document|tax) date|date of (?:invoice|issue)|\bissued\b|tax point",
-    r"(?:rechnungs|beleg|ausstellungs|factuur)-?datum",
+    r"(?:rechnungs|beleg|ausstellungs|factuur)-?datum|data (?:fattura|wystawienia)",
     r"date (?:de (?:la )?factur|d'emission|factur)|\bemise? le|fecha (?:de )?(?:la )?(?:factura|emision|expedicion)",
     rf"^\W*{INVOICE}\b.*\d.*\b(?:vom|du|del?|dated|of|van)\W*$",
 )
@@ -167,7 +168,7 @@ OTHER_DATE = any_of(
     r"paid|liefer|leistung|bestell|auftrag|zeitraum|gultig|skonto|livraison|commande|entrega|pedido|lever",
     r"\b(?:from|to|vom|bis|am|du|au|desde|hasta|op)\W*$",
 )
-ANY_DATE = any_of(r"\b(?:dated?|datum|fecha)\b", r", (?:den|le|a)\W*$")
+ANY_DATE = any_of(r"\b(?:dated?|datum|fecha)\b", r", (?:den|le|a)\W*$", r"^[a-z]{3,}(?: [a-z]+)?, ?$")
 TERMS = any_of(
     r"\b(?:net|within|in|innerhalb(?: von)?|binnen|sous|a|terms:?)\s+(\d{1,3})\s+(?:days|tage|jours|dias|dagen)",
     r"\bnet ?(\d\d)\b(?![.,]\d)",
@@ -176,7 +177,7 @@ CURRENCY = re.compile(r"^\W*(?:(?:invoice )?currency|(?:rechnungs)?wahrung|devis
 
 SELLER_WORD = either(
     r"(?:bill(?:ed)? |invoice )?from|seller|supplier|vendor|sold by|issued by",
-    r"verkaufer|lieferant|rechnungssteller|absender|leverancier",
+    r"verkaufer|lieferant|rechnungssteller|absender|leverancier|fornitore|sprzedawca",
     r"vendeur|fournisseur|emetteur|emisor|proveedor|vendedor",
 )
 SELLER = re.compile(rf"^\W*{SELLER_WORD}(?: ?:|\W*$)")
@@ -185,7 +186,7 @@ BUYER_PHRASE = either(
     rf"{BUYER_WORD}(?: name)?(?: ?:|\W*$)",
     r"(?:bill(?:ed)?|ship(?:ped)?|sold|invoiced?|deliver(?:ed)?|issued) to\b|(?:billing|shipping|delivery) address",
     r"kaufer\b|(?:\w+ )?\w*empfanger\b|(?:rechnungs|liefer)(?:adresse|anschrift)|rechnung an\b",
-    r"factur(?:er?|ar) a\b|adresse de (?:facturation|livraison)|datos del cliente",
+    r"factur(?:er?|ar) a\b|adresse de (?:facturation|livraison)|datos del cliente|nabywca",
 )
 BUYER = re.compile(rf"^\W*{BUYER_PHRASE}")
 FORM = either(

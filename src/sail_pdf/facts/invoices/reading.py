@@ -26,6 +26,7 @@ HEAD_LINES = 16  # further down, "Statement" or "Quote" heads a part of the docu
 MOST_PAGES_UNTITLED = 2
 UNTITLED = "no invoice: it does not call itself one"
 ANY_TITLE = re.compile(rf"\b(?:{labels.INVOICE}|{labels.NUMBERED_INVOICE})(?:\b|n[ru])")
+FOREIGN_TAX = re.compile(r"\b(?:gst|vat|iva)\b")  # to the United States
 AMERICAN_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}(?:-\d{4})?$|\bUnited States\b|\bUSA\b", re.MULTILINE)
 
 
@@ -61,9 +62,7 @@ def read_invoice(pages: Sequence[Page]) -> Invoice:
     fields["sender"] = choose_sender(lines)
     fields["number"], has_several = choose_number(lines)
     dates = printed_dates(lines)
-    is_american = fields["currency"].value == "USD" or (
-        fields["currency"].value is None and any(AMERICAN_ADDRESS.search(line.text) for line in head)
-    )
+    is_american = _seems_american(fields["currency"].value, lines)
     fields |= choose_dates(dates, date_order(dates, lines, is_american))
     is_from_a_till = Role.PAID in roles and (Role.CHANGE in roles or (Role.TAX in roles and bool(dates)))
     doubt = None
@@ -80,6 +79,15 @@ def read_invoice(pages: Sequence[Page]) -> Invoice:
     if any(page.status not in ("ok", "blank") for page in pages):
         fields |= {name: fields[name].doubted("a page could not be read") for name in ("net", "tax", "total")}
     return Invoice(with_embedded({name: fields[name] for name in NAMES}, pages, lines, amounts), amounts)
+
+
+def _seems_american(currency: str | None, lines: Sequence[TextLine]) -> bool:
+    """Then a date that nothing settles is taken to have its month first."""
+    if currency not in (None, "USD"):
+        return False
+    if any(AMERICAN_ADDRESS.search(line.text) for line in lines):
+        return True
+    return currency == "USD" and not any(FOREIGN_TAX.search(line.plain) for line in lines)
 
 
 def _titles(lines: Sequence[TextLine]) -> tuple[Span | None, Span | None]:

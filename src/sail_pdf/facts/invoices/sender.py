@@ -20,6 +20,7 @@ NAME_LABEL = re.compile(r"(?:name|nom|nombre|firma|company|razon social) ?:\s*")
 LEAD_IN = re.compile(
     r"(?:welcome to|thank you for \w+ (?:at|with)|(?:owned|operated|managed) by:?|c/o|\(c\)|©)\s+(?:the )?"
 )
+NO_NAME = re.compile(r"\(.*?\)|^[^(]*\)|\([^)]*$|\bco\b|\W")  # what cannot be a name on its own
 BANK = re.compile(r"\bbank|\bbanque|\bbanco|sparkasse")
 
 # What speaks for a name being the sender's, and against it:
@@ -27,14 +28,17 @@ WEIGHTS = {
     "it is labelled as the seller": 8.0,
     "it has a legal form": 4.0,
     "a company number follows it": 2.5,
-    "it matches a web or mail address": 2.5,
+    "it matches a web or mail address": 3.0,
     "a registration or a telephone number goes with it": 1.5,
-    "it heads a return address": 2.5,
+    "it heads a return address": 4.0,
     "it names a trade": 1.5,
     "an address follows it": 1.0,
     "it is printed again": 1.0,
     "it is in large type": 0.5,
 }
+LIKE_A_RECIPIENT = {"it has a legal form", "an address follows it"}  # with no way to reach it, and named only once
+RECIPIENT_PENALTY = 1.5
+HANDWRITING_PENALTY = 1.5  # words in lower case at the head of a scan are mostly somebody's note
 FIRST_LINE_WEIGHT, LOSS_PER_LINE = 2.0, 0.25
 LARGE_TYPE = 1.3  # times the usual height
 SURE_WEIGHT, SURE_LEAD = 7.5, 3.5
@@ -68,6 +72,10 @@ def _name_in(phrase: Span) -> Span | None:
     start += len(re.match(r"[\W_]*", plain[start:])[0])  # type: ignore[index]
     separator = SEPARATOR.search(plain.replace("\t", " "), start)
     end = separator.start() if separator else len(plain)
+    if separator and separator[0].strip() in (",", "("):  # "Smith, Jones & Co." goes on to its legal form
+        whole = _legal_form(Span(phrase.line, phrase.start + start, phrase.end))
+        if whole and not re.search(r"\d|formerly|known as", plain[start : start + whole.start()]):
+            end = max(end, start + whole.end())
     form = _legal_form(Span(phrase.line, phrase.start + start, phrase.start + end))
     if form and not (form[0] == "ag" and re.fullmatch(r" \w+", plain[start + form.end() : end])):
         end = start + form.end()
@@ -75,7 +83,7 @@ def _name_in(phrase: Span) -> Span | None:
     letters = sum(map(str.isalpha, name.text))
     if (
         letters < 3
-        or letters < 0.6 * len(name.text)
+        or letters < 1.5 * sum(map(str.isdecimal, name.text))
         or len(name.text) > LONGEST_NAME
         or re.search("[:@]|www", name.plain)
     ):
@@ -142,8 +150,8 @@ def _unwrapped(name: Span) -> str:
     below = next(name.beneath(2), None)
     if below and text.endswith("&"):
         return f"{text} {below.text}"
-    for above in itertools.islice(name.overhead(4), 2):
-        rest = re.sub(r"\(.*?\)|\W", "", labels.TRADE.sub("", labels.LEGAL_FORM.sub("", text.lower())))
+    for above in itertools.islice(name.overhead(5), 3):
+        rest = NO_NAME.sub("", labels.TRADE.sub("", labels.LEGAL_FORM.sub("", text.lower())))
         start = _name_in(_phrases(above.line)[0]) if len(_phrases(above.line)) == 1 else _name_in(above)
         if start is None or (rest and not text.startswith("&") and not start.text.endswith("&")):
             break
@@ -208,7 +216,12 @@ def choose_sender(lines: Sequence[TextLine]) -> Field:
             span, lines, domains, usual_height
         )
         position = max(0.0, FIRST_LINE_WEIGHT - LOSS_PER_LINE * span.line.index)
-        names.append(Name(span, _unwrapped(span), reasons, position + sum(WEIGHTS[reason] for reason in reasons)))
+        weight = position + sum(WEIGHTS[reason] for reason in reasons)
+        if set(reasons) == LIKE_A_RECIPIENT and span.line.index:
+            weight -= RECIPIENT_PENALTY
+        if span.line.is_scanned and span.text.islower():
+            weight -= HANDWRITING_PENALTY
+        names.append(Name(span, _unwrapped(span), reasons, weight))
     if not names:
         return Field("sender")
     best = max(names, key=lambda name: name.weight)
@@ -226,7 +239,7 @@ def _doubt(best: Name, names: list[Name]) -> str | None:
         if best.weight - other.weight < SURE_LEAD or (is_brand and not is_labelled):
             return f"it may also be {other.text}"
     if best.weight < SURE_WEIGHT:
-        return "little but its place says that it is the sender"
+        return "too little shows that it is the sender"
     if not best.span.is_clear or best.text != best.span.text:
         return "it is hard to read"
     return None

@@ -23,7 +23,7 @@ MOST_OF_A_ROLE = 12  # the last so many are tried, which bounds the work on a lo
 MOST_ADJUSTMENTS = 5
 
 
-class Term(NamedTuple):
+class Addend(NamedTuple):
     """One printed amount, or the sum of several, such as the taxes at two rates."""
 
     amounts: tuple[Amount, ...]
@@ -38,8 +38,8 @@ class Term(NamedTuple):
 
 
 class Equation(NamedTuple):
-    net: Term
-    tax: Term
+    net: Addend
+    tax: Addend
     adjustment: Decimal  # charges and discounts between the two and the total
 
     def __str__(self) -> str:
@@ -47,7 +47,7 @@ class Equation(NamedTuple):
         return f"net {self.net.number:f} plus tax {self.tax.number:f}{others} is the total"
 
 
-class Ledger:
+class Reckoning:
     """An invoice's amounts, and the sums that can be made of them."""
 
     def __init__(self, amounts: Sequence[Amount]) -> None:
@@ -57,20 +57,20 @@ class Ledger:
             self.by_role[amount.role].append(amount)
         self.roundings = {amount.size for amount in self.having(Role.ROUNDING) if 0 < amount.size < LARGEST_ROUNDING}
         self.taxes = self._terms(Role.TAX)
-        self.nets = self._terms(Role.NET) + [Term((amount,)) for amount in self.having(Role.SUBTOTAL, Role.TOTAL)]
+        self.nets = self._terms(Role.NET) + [Addend((amount,)) for amount in self.having(Role.SUBTOTAL, Role.TOTAL)]
         self.adjustments = self._adjustments()
 
     def having(self, *roles: Role) -> list[Amount]:
         return [amount for role in roles for amount in self.by_role[role][-MOST_OF_A_ROLE:]]
 
-    def _terms(self, role: Role) -> list[Term]:
+    def _terms(self, role: Role) -> list[Addend]:
         """Those with a label of their own come first, from the last up; then sums; then single rows of a summary."""
         own = [amount for amount in self.having(role) if not amount.is_in_column]
         rows = [amount for amount in self.having(role) if amount.is_in_column]
         sums = [
-            Term(tuple(group)) for group in (own, own[-2:], own[-3:], rows) if sum(bool(a.number) for a in group) > 1
+            Addend(tuple(group)) for group in (own, own[-2:], own[-3:], rows) if sum(bool(a.number) for a in group) > 1
         ]
-        return [Term((amount,)) for amount in reversed(own)] + sums + [Term((amount,)) for amount in rows]
+        return [Addend((amount,)) for amount in reversed(own)] + sums + [Addend((amount,)) for amount in rows]
 
     def _adjustments(self) -> list[Decimal]:
         """What any choice of the charges and discounts comes to, since some are already in the net."""
@@ -157,17 +157,17 @@ class Ledger:
 
 def choose_totals(amounts: Sequence[Amount]) -> tuple[dict[str, Field], Amount | None]:
     """The fields net, tax and total; and the amount that was taken for the total."""
-    ledger = Ledger(amounts)
-    total = _best_total(ledger)
+    reckoning = Reckoning(amounts)
+    total = _best_total(reckoning)
     fields = {name: Field(name) for name in ("net", "tax", "total")}
-    equation = ledger.equation(total) if total else None
-    net, tax = (equation.net, equation.tax) if equation else _labelled_net_and_tax(ledger, total)
+    equation = reckoning.equation(total) if total else None
+    net, tax = (equation.net, equation.tax) if equation else _labelled_net_and_tax(reckoning, total)
     doubt = None
-    if total and net and tax and not equation and net.number != total.number:
+    if total and net and tax and not equation and net.number != total.number and not net.amounts[0].is_in_column:
         found = net.number + tax.number
         doubt = f"{DISAGREEMENT}: net {net.number:f} plus tax {tax.number:f} is {found:f}, not {total.number:f}"
     if total:
-        fields["total"] = _total_field(total, ledger, doubt)
+        fields["total"] = _total_field(total, reckoning, doubt)
     is_sure = equation is not None and fields["total"].sure
     why = doubt or (str(equation) if equation else "it has its label, but no sum confirms it")
     if tax:
@@ -177,47 +177,53 @@ def choose_totals(amounts: Sequence[Amount]) -> tuple[dict[str, Field], Amount |
     return fields, total
 
 
-def _best_total(ledger: Ledger) -> Amount | None:
-    candidates = [amount for amount in ledger.having(*LABEL_WEIGHTS) if amount.number and not amount.is_in_column]
-    if any(change.number for change in ledger.having(Role.CHANGE)):  # then what was paid is more than the total
+def _best_total(reckoning: Reckoning) -> Amount | None:
+    candidates = [amount for amount in reckoning.having(*LABEL_WEIGHTS) if amount.number and not amount.is_in_column]
+    if any(change.number for change in reckoning.having(Role.CHANGE)):  # then what was paid is more than the total
         candidates = [amount for amount in candidates if amount.role is not Role.PAID]
     goals = [amount for amount in candidates if amount.role is not Role.PAID]
-    least_net = min((net.size for net in ledger.having(Role.NET) if not net.is_in_column), default=0)
-    is_taxed = any(tax.number for tax in ledger.taxes)
+    least_net = min((net.size for net in reckoning.having(Role.NET) if not net.is_in_column), default=0)
+    is_taxed = any(tax.number for tax in reckoning.taxes)
 
     def weight(amount: Amount) -> tuple[float, Decimal, int]:
         score = LABEL_WEIGHTS[amount.role or Role.PAID]
-        score += SUM_WEIGHT * len(list(ledger.sums_for(amount))) + ECHO_WEIGHT * len(list(ledger.echoes_of(amount)))
-        if any(ledger.is_step(amount, goal) for goal in goals):
+        score += SUM_WEIGHT * len(list(reckoning.sums_for(amount))) + ECHO_WEIGHT * len(
+            list(reckoning.echoes_of(amount))
+        )
+        if any(reckoning.is_step(amount, goal) for goal in goals):
             score -= STEP_PENALTY
-        is_below_net = amount.size < least_net and not ledger.having(Role.DISCOUNT)
-        if is_below_net or (amount.role in (Role.NET, Role.SUBTOTAL) and is_taxed and not ledger.change_from(amount)):
+        is_below_net = amount.size < least_net and not reckoning.having(Role.DISCOUNT)
+        if is_below_net or (
+            amount.role in (Role.NET, Role.SUBTOTAL) and is_taxed and not reckoning.change_from(amount)
+        ):
             score -= UNLIKELY_PENALTY
         return score, amount.size, amount.span.line.index
 
     return max(candidates, key=weight, default=None)
 
 
-def _labelled_net_and_tax(ledger: Ledger, total: Amount | None) -> tuple[Term | None, Term | None]:
+def _labelled_net_and_tax(reckoning: Reckoning, total: Amount | None) -> tuple[Addend | None, Addend | None]:
     """Where nothing adds up. A subtotal that equals the total includes the tax, and is no net."""
-    taxes = [tax for tax in ledger.taxes if total is None or abs(tax.number) < total.size]
+    taxes = [tax for tax in reckoning.taxes if total is None or abs(tax.number) < total.size]
     tax = next((tax for tax in taxes if tax.number), taxes[0] if taxes else None)
-    nets = [net for net in ledger.nets if net.amounts[0].role is not Role.TOTAL and total not in net.amounts]
+    nets = [net for net in reckoning.nets if net.amounts[0].role is not Role.TOTAL and total not in net.amounts]
     if total and tax and tax.number:
-        nets = [net for net in nets if net.number != total.number and not ledger.is_rounded(net.number, total.number)]
+        nets = [
+            net for net in nets if net.number != total.number and not reckoning.is_rounded(net.number, total.number)
+        ]
     return next(iter(nets), None), tax
 
 
-def _total_field(total: Amount, ledger: Ledger, disagreement: str | None) -> Field:
-    evidence = [*ledger.sums_for(total), *ledger.echoes_of(total)]
+def _total_field(total: Amount, reckoning: Reckoning, disagreement: str | None) -> Field:
+    evidence = [*reckoning.sums_for(total), *reckoning.echoes_of(total)]
     rivals = [
         other
-        for other in ledger.having(*TOTAL_ROLES)
+        for other in reckoning.having(*TOTAL_ROLES)
         if other.number not in (0, total.number)
-        and not ledger.is_step(other, total)
+        and not reckoning.is_step(other, total)
         and (other.role is not Role.TOTAL or other.size > total.size or other.span.line.index > total.span.line.index)
     ]
-    is_paid_out = ledger.change_from(total) is not None  # which settles it, whatever else was misread
+    is_paid_out = reckoning.change_from(total) is not None  # which settles it, whatever else was misread
     if disagreement and not is_paid_out:
         sure, why = False, disagreement
     elif rivals and not is_paid_out:
@@ -228,4 +234,4 @@ def _total_field(total: Amount, ledger: Ledger, disagreement: str | None) -> Fie
         sure, why = False, "it has its label, but no sum confirms it"
     else:
         sure, why = True, "; ".join(filter(None, [*evidence, disagreement]))
-    return Term((total,)).field("total", sure, why)
+    return Addend((total,)).field("total", sure, why)

@@ -25,7 +25,7 @@ LEAST_INDENT = 3.0  # points; less is the side bearing of a letter, or a scan's 
 LONGEST_CODE = 9  # a longer run of digits without any separator is a bar code or an account
 
 
-class Source(NamedTuple):
+class CellOrigin(NamedTuple):
     """Where a page keeps a cell."""
 
     page: int | None
@@ -35,11 +35,11 @@ class Source(NamedTuple):
 
 
 @dataclass(eq=False)
-class Entry:
+class FilledCell:
     """A cell that is not empty. The steps that follow fill in what its figure means."""
 
     cell: Cell
-    source: Source
+    source: CellOrigin
     text: str
     figure: Figure | None
     column_labels: list[str] = field(default_factory=list)
@@ -63,9 +63,9 @@ class Entry:
 @dataclass(eq=False)
 class Row:
     index: int  # in the whole table
-    entries: list[Entry]
+    entries: list[FilledCell]
     is_header: bool
-    figures: dict[int, Entry] = field(default_factory=dict)  # by column
+    figures: dict[int, FilledCell] = field(default_factory=dict)  # by column
     own_labels: list[str] = field(default_factory=list)
     parents: list["Row"] = field(default_factory=list)  # from the outermost in
     notes: list[str] = field(default_factory=list)  # of scale, from the header or from a line of their own
@@ -111,28 +111,28 @@ def read_grid(table: Passage) -> list[Section]:
     return sections
 
 
-def _sources(table: Passage) -> list[Source]:
+def _sources(table: Passage) -> list[CellOrigin]:
     """For each cell of the joined table, the page's own cell that it was made of."""
-    known: dict[int, Source] = {}
+    known: dict[int, CellOrigin] = {}
     for page, block in table.pieces:
         block_index = next(index for index, other in enumerate(page.blocks or ()) if other is block)
         for index, (cell, words) in enumerate(zip(block.cells or (), words_of_cells(page, block), strict=True)):
-            known[id(cell)] = Source(page.page, block_index, index, words)
+            known[id(cell)] = CellOrigin(page.page, block_index, index, words)
     sources = []
     for cell in table.cells:
         printed = table.printed.get((cell.row, cell.column))
         if printed:
-            sources.append(known.get(id(printed[0].cell)) or Source(printed[0].page.page, words=printed[0].words))
+            sources.append(known.get(id(printed[0].cell)) or CellOrigin(printed[0].page.page, words=printed[0].words))
         else:
-            sources.append(Source(table.page))  # it fills a column that a later page lacks
+            sources.append(CellOrigin(table.page))  # it fills a column that a later page lacks
     return sources
 
 
 def _rows_of(table: Passage) -> list[Row]:
-    by_row: dict[int, list[Entry]] = defaultdict(list)
+    by_row: dict[int, list[FilledCell]] = defaultdict(list)
     for cell, source in zip(table.cells, _sources(table), strict=True):
         if cell.text.strip():
-            entry = Entry(cell, source, " ".join(cell.text.split()), read_figure(cell.text))
+            entry = FilledCell(cell, source, " ".join(cell.text.split()), read_figure(cell.text))
             by_row[cell.row].append(entry)
             if entry.figure is None and not cell.header:  # a label that spans rows belongs to each
                 for below in range(cell.row + 1, cell.row + cell.rows):
@@ -145,15 +145,15 @@ def _rows_of(table: Passage) -> list[Row]:
     return [row for row in rows if row.entries]
 
 
-def _holds_data(entries: list[Entry]) -> bool:
+def _holds_data(entries: list[FilledCell]) -> bool:
     """Whether a line that layout took for a header has amounts in it, as a first line in bold may."""
     amounts = [entry.figure for entry in entries if entry.figure and re.search("[.,]", entry.figure.digits)]
     return 2 * sum(figure.unit is None for figure in amounts) >= max(2, len(entries) - 1)
 
 
-def _with_signs_joined(entries: list[Entry]) -> list[Entry]:
+def _with_signs_joined(entries: list[FilledCell]) -> list[FilledCell]:
     """Give a currency sign or a closing bracket that has strayed into another cell back to its figure."""
-    kept: list[Entry] = []
+    kept: list[FilledCell] = []
     for entry, following in zip(entries, [*entries[1:], None], strict=False):
         if entry.cell.header:
             kept.append(entry)
@@ -180,13 +180,13 @@ def _with_signs_joined(entries: list[Entry]) -> list[Entry]:
     return kept
 
 
-def _rewrite(entry: Entry, text: str) -> None:
+def _rewrite(entry: FilledCell, text: str) -> None:
     figure = read_figure(text)
     if figure or not entry.figure:
         entry.text, entry.figure = text, figure
 
 
-def _is_year(entry: Entry) -> bool:
+def _is_year(entry: FilledCell) -> bool:
     return bool(YEAR.fullmatch(re.sub(r" ?\(\w\)$", "", without_marks(entry.text))))
 
 
@@ -283,14 +283,14 @@ def _spread_titles(titles: dict[int, list[str]], header: list[Row], section: Sec
                     titles[column].insert(0, _tidy(inside[0].text))
 
 
-def _is_code(entry: Entry, is_named_so: bool) -> bool:
+def _is_code(entry: FilledCell, is_named_so: bool) -> bool:
     has_leading_zero = entry.text[0] == "0" and len(entry.text) > 1
     return entry.text.isdecimal() and (is_named_so or has_leading_zero or len(entry.text) > LONGEST_CODE)
 
 
 def _naming_columns(section: Section, titles: dict[int, list[str]]) -> set[int]:
     """The columns whose numbers name rows, and count nothing: years, positions, article numbers, notes."""
-    columns: dict[int, list[Entry]] = defaultdict(list)
+    columns: dict[int, list[FilledCell]] = defaultdict(list)
     for entry in (entry for row in section for entry in row.entries):
         columns[entry.column].append(entry)
     naming = set()
@@ -303,6 +303,7 @@ def _naming_columns(section: Section, titles: dict[int, list[str]]) -> set[int]:
             not titles[column] and any(titles.values()) and all(FOOTNOTE_MARK.fullmatch(e.text) for e in entries)
         )
         is_identifier = bool(titles[column] and IDENTIFIER_HEADER.fullmatch(folded(titles[column][-1])))
+        is_identifier |= is_first and " ".join(titles[column]).lower() in ("item", "article", "artikel", "product")
         if are_marks or is_identifier or (is_first and (all(map(_is_year, figures)) or is_mostly_words or is_count_up)):
             naming.add(column)
     return naming

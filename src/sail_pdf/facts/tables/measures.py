@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..currencies import code_of, signs_in
 from ..dates import folded
-from .grid import Entry, Row, Section
+from .grid import FilledCell, Row, Section
 from .scales import EXCEPT, ScaleNote, read_note
 
 AMOUNT, PERCENT, PER_SHARE, SHARES, COUNT, RATE = "amount", "percent", "per share", "shares", "count", "rate"
@@ -55,19 +55,19 @@ class Context(NamedTuple):
     named_currencies: Counter[str]
 
 
-def size_of(entry: Entry) -> Decimal:
+def size_of(entry: FilledCell) -> Decimal:
     return abs(entry.number or Decimal(0))
 
 
-def is_dash(entry: Entry) -> bool:
+def is_dash(entry: FilledCell) -> bool:
     return entry.figure is not None and entry.figure.is_dash
 
 
-def _currency_sign(entry: Entry) -> str | None:
+def _currency_sign(entry: FilledCell) -> str | None:
     return entry.figure.currency if entry.figure else None
 
 
-def _printed_unit(entry: Entry) -> str | None:
+def _printed_unit(entry: FilledCell) -> str | None:
     return entry.figure.unit if entry.figure else None
 
 
@@ -88,7 +88,7 @@ def _measure_named(label: str) -> str | None:
 
 def measure_section(section: Section, context: Context) -> None:
     """Set the measure, the scale and the unit of every figure."""
-    columns: dict[int, list[tuple[Row, Entry]]] = defaultdict(list)
+    columns: dict[int, list[tuple[Row, FilledCell]]] = defaultdict(list)
     for row in section:
         for column, entry in row.figures.items():
             columns[column].append((row, entry))
@@ -109,8 +109,9 @@ def measure_section(section: Section, context: Context) -> None:
         signed = [(row, entry) for row, entry in cells if _currency_sign(entry)]
         # A sign holds for the figures beneath it. One on a total holds for its parts too.
         sign = _currency_sign(signed[0][1]) if signed and signed[0][0].is_total else None
+        has_one_sign = len({_currency_sign(entry) for _, entry in signed}) == 1
         for row, entry in cells:
-            sign = _currency_sign(entry) or sign
+            sign = _currency_sign(entry) or (sign if has_one_sign else None)
             note = _note_for(entry, row) or context.note or (general_note if signed else None)
             if note and entry.measure == AMOUNT and not has_cents and _looks_like_a_rate(entry, row):
                 entry.measure = PER_SHARE if _currency_sign(entry) else RATE
@@ -119,7 +120,7 @@ def measure_section(section: Section, context: Context) -> None:
             entry.unit = _unit_of(entry, row, sign, noted_sign, context.named_currencies)
 
 
-def _measure_of(entry: Entry, row: Row, is_column_of_money: bool) -> str:
+def _measure_of(entry: FilledCell, row: Row, is_column_of_money: bool) -> str:
     """The figure's own signs decide, then its own labels, then those of the groups that it is in."""
     if _printed_unit(entry):
         return PERCENT if _printed_unit(entry) == "%" else COUNT
@@ -144,7 +145,7 @@ def _measure_of(entry: Entry, row: Row, is_column_of_money: bool) -> str:
     return AMOUNT
 
 
-def _carry_percent_signs(cells: list[tuple[Row, Entry]]) -> None:
+def _carry_percent_signs(cells: list[tuple[Row, FilledCell]]) -> None:
     """Statements print "%" only on the first figure of a run and on its total."""
     marked = [place for place, (_, entry) in enumerate(cells) if _printed_unit(entry) or _currency_sign(entry)]
     for start, end in zip(marked, [*marked[1:], len(cells)], strict=False):
@@ -165,23 +166,23 @@ def _carry_percent_signs(cells: list[tuple[Row, Entry]]) -> None:
                 entry.measure = PERCENT
 
 
-def _looks_like_a_rate(entry: Entry, row: Row) -> bool:
+def _looks_like_a_rate(entry: FilledCell, row: Row) -> bool:
     """Among whole millions, 3.74 is a price or a ratio, whatever its label."""
     return entry.decimals >= CENTS and size_of(entry) < LARGEST_LIKELY_RATE and not read_note(row.label)
 
 
-def _own_note(entry: Entry, row: Row) -> ScaleNote | None:
+def _own_note(entry: FilledCell, row: Row) -> ScaleNote | None:
     """A note in the label of its row or of its own column."""
     return next(filter(None, map(read_note, [row.label, *entry.column_labels[-1:]])), None)
 
 
-def _note_for(entry: Entry, row: Row) -> ScaleNote | None:
+def _note_for(entry: FilledCell, row: Row) -> ScaleNote | None:
     groups = [parent.label for parent in reversed(row.parents) if not parent.figures]
     texts = [row.label, *groups, *reversed(entry.column_labels), *reversed(row.notes)]
     return next(filter(None, map(read_note, texts)), None)
 
 
-def _scale_of(entry: Entry, row: Row, note: ScaleNote | None) -> int:
+def _scale_of(entry: FilledCell, row: Row, note: ScaleNote | None) -> int:
     if entry.figure and entry.figure.scale:
         return entry.figure.scale
     if note is None or entry.measure in (PERCENT, PER_SHARE, RATE):
@@ -201,7 +202,7 @@ def _scale_of(entry: Entry, row: Row, note: ScaleNote | None) -> int:
     return note.amounts or (note.shares if is_own or not _currency_sign(entry) else None) or 1
 
 
-def _unit_of(entry: Entry, row: Row, sign: str | None, noted_sign: str | None, named: Counter[str]) -> str | None:
+def _unit_of(entry: FilledCell, row: Row, sign: str | None, noted_sign: str | None, named: Counter[str]) -> str | None:
     if entry.measure == PERCENT:
         return "%"
     if _printed_unit(entry):

@@ -12,7 +12,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..dates import folded
-from .grid import Entry, Row, Section
+from .grid import FilledCell, Row, Section
 from .measures import AMOUNT, PERCENT, RATE, SHARES
 from .vocabulary import BALANCE, CARRIED_OVER, NOT_ADDITIVE, RESULT, is_deduction, names_total, names_whole
 
@@ -31,8 +31,8 @@ MOST_MOVEMENTS = 3  # columns that change a running balance
 class Sum(NamedTuple):
     """Figures that should add up to another."""
 
-    total: Entry
-    parts: list[Entry]
+    total: FilledCell
+    parts: list[FilledCell]
     found: Decimal
     outcome: str
 
@@ -56,7 +56,7 @@ class Sum(NamedTuple):
                 entry.why = f"{why}, which rounding may explain"
 
 
-def sum_of(total: Entry, signed_parts: Iterable[tuple[int, Entry | None]]) -> Sum | None:
+def sum_of(total: FilledCell, signed_parts: Iterable[tuple[int, FilledCell | None]]) -> Sum | None:
     """None if a figure is illegible, or if there is nothing to add. A percentage is no part of an amount."""
     parts = [(sign, part) for sign, part in signed_parts if part and _are_alike(part, total)]
     if not parts or total.number is None or any(part.number is None for _, part in parts):
@@ -66,7 +66,7 @@ def sum_of(total: Entry, signed_parts: Iterable[tuple[int, Entry | None]]) -> Su
     return Sum(total, entries, found, _outcome(abs(found - total.number), total, entries))
 
 
-def _outcome(difference: Decimal, total: Entry, parts: list[Entry]) -> str:
+def _outcome(difference: Decimal, total: FilledCell, parts: list[FilledCell]) -> str:
     if not difference:
         return EXACT
     may_be_rounded = total.scale > 1 or total.measure != AMOUNT
@@ -74,11 +74,11 @@ def _outcome(difference: Decimal, total: Entry, parts: list[Entry]) -> str:
     return ROUNDED if may_be_rounded and difference <= step * (len(parts) + 1) / 2 else WRONG
 
 
-def _are_alike(part: Entry, total: Entry) -> bool:
+def _are_alike(part: FilledCell, total: FilledCell) -> bool:
     return (part.measure == PERCENT) == (total.measure == PERCENT) and part.scale == total.scale
 
 
-def _is_additive(entry: Entry) -> bool:
+def _is_additive(entry: FilledCell) -> bool:
     title = folded(" ".join(entry.column_labels))
     return entry.measure not in (PERCENT, RATE) and not NOT_ADDITIVE.search(title)
 
@@ -139,7 +139,7 @@ def _after(row: Row, rows: list[Row]) -> Iterator[Row]:
     return (rows[place] for place in range(start, len(rows)))
 
 
-def _figures_in(row: Row, column: int) -> list[Entry]:
+def _figures_in(row: Row, column: int) -> list[FilledCell]:
     """Where a subtotal leaves a column blank, its parts count in its place."""
     if column in row.figures:
         return [row.figures[column]]
@@ -259,7 +259,7 @@ def _record_lone_conflict(row: Row, parts: list[Row], is_last: bool) -> None:
 
     "Total assets" among selected figures is no sum of the lines above it. Nor are many columns misread at once.
     """
-    closes_group = bool(row.parents) and all(row.parents[-1] in part.parents for part in parts)
+    closes_group = bool(row.parents) and all(row.parents[-1] in part.parents and not part.is_total for part in parts)
     sums = [found for found in _sums(row, parts, [1] * len(parts)) if _is_additive(found.total)]
     sums = [found for found in sums if found.total.measure == AMOUNT and len(found.parts) > 1]
     is_plain = names_whole(row.label) or (len(sums) == 1 and (is_last or closes_group))
@@ -333,7 +333,7 @@ def _agreeing(steps: list[Sum]) -> int:
 
 def _steps(rows: list[Row], balance: int, signs: dict[int, int]) -> list[Sum]:
     steps: list[Sum] = []
-    pending: list[tuple[int, Entry | None]] = []  # the last balance, and the movements since
+    pending: list[tuple[int, FilledCell | None]] = []  # the last balance, and the movements since
     for row in rows:
         if pending and not row.is_total:
             pending += [(sign, row.figures.get(column)) for column, sign in signs.items() if sign]
