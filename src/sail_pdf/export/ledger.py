@@ -40,7 +40,7 @@ class ExportFolder:
 
 
 @dataclass
-class Ledger:
+class ExportLedger:
     folders: list[ExportFolder] = field(default_factory=list)
     # By file, what we wrote there. A file has two while it is being replaced, so that a kill leaves it ours.
     checksums: dict[str, list[str]] = field(default_factory=dict)
@@ -48,29 +48,29 @@ class Ledger:
     unplaced: dict[str, list[str]] = field(default_factory=dict)
 
     @staticmethod
-    def read(table: str) -> "Ledger":
+    def read(table: str) -> "ExportLedger":
         """A ledger that is missing or damaged is an empty one: then fewer files count as ours."""
         try:
             stored = json.loads(read_whole(f"{table}/{LEDGER}"))
-            return Ledger.of_format_2(stored) if "format" in stored else Ledger.of_format_1(stored)
+            return ExportLedger.of_format_2(stored) if "format" in stored else ExportLedger.of_format_1(stored)
         except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
-            return Ledger()
+            return ExportLedger()
 
     @staticmethod
-    def of_format_1(stored: dict[str, dict[str, str]]) -> "Ledger":
-        ledger = Ledger(unplaced={document: list(files) for document, files in stored.items()})
+    def of_format_1(stored: dict[str, dict[str, str]]) -> "ExportLedger":
+        ledger = ExportLedger(unplaced={document: list(files) for document, files in stored.items()})
         for files in stored.values():
             for file, checksum in files.items():
                 ledger.note(file, checksum)
         return ledger
 
     @staticmethod
-    def of_format_2(stored: dict[str, Any]) -> "Ledger":
+    def of_format_2(stored: dict[str, Any]) -> "ExportLedger":
         folders = []
         for folder in stored["folders"]:
             documents = {path: Exported(**exported) for path, exported in folder["documents"].items()}
             folders.append(ExportFolder(folder["kind"], folder["path"], folder["inputs"], documents))
-        return Ledger(folders, dict(stored["checksums"]), dict(stored["unplaced"]))
+        return ExportLedger(folders, dict(stored["checksums"]), dict(stored["unplaced"]))
 
     def as_bytes(self) -> bytes:
         return json.dumps({"format": FORMAT, **vars(self)}, default=vars).encode()

@@ -53,7 +53,7 @@ class MadeFile(NamedTuple):
 
 
 @dataclass
-class Receipt:
+class ExportReceipt:
     path: str
     kind: str
     files: list[MadeFile] = field(default_factory=list)
@@ -61,12 +61,12 @@ class Receipt:
     error: str | None = None  # why the files could not be written
 
     @staticmethod
-    def from_json(fields: Row) -> "Receipt":
+    def from_json(fields: Row) -> "ExportReceipt":
         files = [MadeFile(*file) for file in fields["files"]]
-        return Receipt(fields["path"], fields["kind"], files, fields["undrawn"], fields["error"])
+        return ExportReceipt(fields["path"], fields["kind"], files, fields["undrawn"], fields["error"])
 
 
-def stage_batch(batch: Batch, destinations: Mapping[str, Destination], draw: Draw | None) -> Iterator[Receipt]:
+def stage_batch(batch: Batch, destinations: Mapping[str, Destination], draw: Draw | None) -> Iterator[ExportReceipt]:
     """A receipt for each order. `destinations` are by kind."""
     orders = defaultdict(list)
     for order in batch.orders:
@@ -117,9 +117,9 @@ class Stager:
 
     def __init__(self, order: Order, destination: Destination, file: Row, draw: Draw | None) -> None:
         self.order, self.destination, self.file, self.draw = order, destination, file, draw
-        self.receipt = Receipt(order.path, order.kind)
+        self.receipt = ExportReceipt(order.path, order.kind)
 
-    def stage(self, pages: Sequence[Page]) -> Receipt:
+    def stage(self, pages: Sequence[Page]) -> ExportReceipt:
         try:
             files = files_of(self.order.kind, pages, self.order.stem, self.save_picture if self.draw else None)
             for name, data in files.items():

@@ -11,16 +11,16 @@ from pathlib import Path
 
 from sail_pdf.core.storage import is_within, make_folders, permissions_of
 
-from .ledger import UNREADABLE, Exported, ExportFolder, Ledger, checksum_at, stamp_of
+from .ledger import UNREADABLE, Exported, ExportFolder, ExportLedger, checksum_at, stamp_of
 from .names import stems_of
-from .staging import MadeFile, Order, Receipt
+from .staging import ExportReceipt, MadeFile, Order
 
 NOT_OURS = ""  # the stamp of a file that is in the way. No file has it, so every run looks again
 
 
 @dataclass
 class FolderUpdate:
-    ledger: Ledger
+    ledger: ExportLedger
     folder: ExportFolder
     versions: Mapping[str, str]  # of the rows of each document in the table
     maker: str
@@ -46,13 +46,13 @@ class FolderUpdate:
                 orders.append(Order(path, folder.kind, stem, drawn))
         return orders
 
-    def announce(self, receipt: Receipt) -> None:
+    def announce(self, receipt: ExportReceipt) -> None:
         """Note a receipt's files as ours. The ledger must be saved between this and `put_in_place`."""
         for file in receipt.files:
             if file.checksum:
                 self.ledger.note(self.folder.file(file.name), file.checksum)
 
-    def put_in_place(self, receipt: Receipt) -> None:
+    def put_in_place(self, receipt: ExportReceipt) -> None:
         exported = self.folder.documents[receipt.path]
         exported.files = {file.name: self.placed(file) for file in receipt.files}
         exported.rows = self.versions[receipt.path]
@@ -84,7 +84,7 @@ def replace(staged: Path, target: Path) -> None:
     staged.replace(target)
 
 
-def sweep(ledger: Ledger, folders: Iterable[Path]) -> None:
+def sweep(ledger: ExportLedger, folders: Iterable[Path]) -> None:
     """Delete the files of ours that no document has any longer, and the subfolders that this leaves empty."""
     roots = list(folders)
     for file in ledger.unwanted_files():

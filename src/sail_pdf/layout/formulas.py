@@ -25,7 +25,7 @@ DEEPEST_HANG = 1.7  # from the top of a tall sign down to its row
 MOST_WORDS = 400  # more are no formula that anyone would set, and are left as they stand
 
 
-class Term(NamedTuple):
+class FormulaTerm(NamedTuple):
     """A word, or several that have been put together."""
 
     box: Box  # around all of it, with its marked text
@@ -41,14 +41,14 @@ class Term(NamedTuple):
         return self.box._replace(top=self.axis - self.size / 2, bottom=self.axis + self.size / 2)
 
 
-class Bar(NamedTuple):
+class FormulaBar(NamedTuple):
     """A level rule: a fraction's, or the top of a root."""
 
     left: float
     y: float
     right: float
 
-    def spans(self, term: Term, size: float) -> bool:
+    def spans(self, term: FormulaTerm, size: float) -> bool:
         return self.left - SLACK * size < term.box.left and term.box.right < self.right + SLACK * size
 
 
@@ -60,17 +60,17 @@ def with_indices(base: str, lower: str | None, upper: str | None) -> str:
     return base + (f"_{{{lower}}}" if lower else "") + (f"^{{{upper}}}" if upper else "")
 
 
-def replaced(terms: list[Term], parts: list[Term], whole: Term) -> list[Term]:
+def replaced(terms: list[FormulaTerm], parts: list[FormulaTerm], whole: FormulaTerm) -> list[FormulaTerm]:
     return [*(term for term in terms if term not in parts), whole]
 
 
-def put_together(parts: list[Term], text: str, axis: float, size: float) -> Term:
+def put_together(parts: list[FormulaTerm], text: str, axis: float, size: float) -> FormulaTerm:
     whole = merge([part.box for part in parts])
     top, bottom = min(part.box.top for part in parts), max(part.box.bottom for part in parts)
-    return Term(whole._replace(top=top, bottom=bottom, text=text), axis, size)
+    return FormulaTerm(whole._replace(top=top, bottom=bottom, text=text), axis, size)
 
 
-def in_a_row(terms: list[Term]) -> Term:
+def in_a_row(terms: list[FormulaTerm]) -> FormulaTerm:
     """Terms from left to right, in which a small one that is set high or low is an index of the one before."""
     terms = sorted(terms)
     base, text = terms[0], terms[0].box.text
@@ -85,7 +85,7 @@ def in_a_row(terms: list[Term]) -> Term:
     return put_together(terms, text, base.axis, base.size)
 
 
-def root_sign_of(bar: Bar, terms: list[Term], size: float) -> Term | None:
+def root_sign_of(bar: FormulaBar, terms: list[FormulaTerm], size: float) -> FormulaTerm | None:
     for term in terms:
         is_beside = abs(term.box.right - bar.left) < SLACK * size and -size < term.axis - bar.y < DEEPEST_HANG * size
         if term.box.text == "√" and is_beside:
@@ -93,12 +93,12 @@ def root_sign_of(bar: Bar, terms: list[Term], size: float) -> Term | None:
     return None
 
 
-def beneath(bar: Bar, terms: list[Term], size: float) -> list[Term]:
+def beneath(bar: FormulaBar, terms: list[FormulaTerm], size: float) -> list[FormulaTerm]:
     spanned = [term for term in terms if bar.spans(term, size)]
     return [term for term in spanned if term.axis > bar.y and term.box.top - bar.y < FRACTION_REACH * size]
 
 
-def seated(term: Term, terms: list[Term], fraction_bars: list[Bar], size: float) -> Term:
+def seated(term: FormulaTerm, terms: list[FormulaTerm], fraction_bars: list[FormulaBar], size: float) -> FormulaTerm:
     """TeX's tall signs hang from their baseline, so one seems to stand above its row. It is moved to its neighbour.
 
     What seemed to be an index of such a sign is near its top, and so the upper one.
@@ -109,10 +109,10 @@ def seated(term: Term, terms: list[Term], fraction_bars: list[Bar], size: float)
     plain = [other for other in terms if other.size >= SMALLER * size and not TALL_SIGN.fullmatch(other.box.text)]
     places = [
         *fraction_bars,
-        *(Bar(other.box.left, other.axis, other.box.right) for other in plain if other.box.text != "√"),
+        *(FormulaBar(other.box.left, other.axis, other.box.right) for other in plain if other.box.text != "√"),
     ]
 
-    def gap_to(place: Bar) -> float:
+    def gap_to(place: FormulaBar) -> float:
         return term.box.left - place.right if sign["closing"] else place.left - term.box.right
 
     is_level = [place for place in places if -SLACK < (place.y - term.axis) / size < DEEPEST_HANG]
@@ -124,11 +124,11 @@ def seated(term: Term, terms: list[Term], fraction_bars: list[Bar], size: float)
     if axis - term.axis < SLACK * size:
         return term
     lower, upper = (sign["lower"], sign["upper"]) if sign["upper"] else (None, sign["lower"])
-    moved = Term(term.box._replace(text=with_indices(sign["sign"], lower, upper)), axis, size)
+    moved = FormulaTerm(term.box._replace(text=with_indices(sign["sign"], lower, upper)), axis, size)
     return moved._replace(box=moved.in_row)
 
 
-def with_limits(terms: list[Term], operator: Term, size: float) -> list[Term]:
+def with_limits(terms: list[FormulaTerm], operator: FormulaTerm, size: float) -> list[FormulaTerm]:
     """The small terms beneath and above a sum or the like become its indices."""
     sign, box = OPERATOR.fullmatch(operator.box.text), operator.box
     if not sign:
@@ -144,7 +144,7 @@ def with_limits(terms: list[Term], operator: Term, size: float) -> list[Term]:
         and (box.left < term.centre < box.right or not any(other.left < term.centre < other.right for other in others))
     ]
 
-    def limit(brought: str | None, found: list[Term]) -> str:
+    def limit(brought: str | None, found: list[FormulaTerm]) -> str:
         return " ".join(filter(None, [brought, in_a_row(found).box.text if found else None]))
 
     lower = limit(sign["lower"], [term for term in near if term.axis > operator.axis])
@@ -153,7 +153,7 @@ def with_limits(terms: list[Term], operator: Term, size: float) -> list[Term]:
     return replaced(terms, parts, put_together(parts, with_indices(sign["sign"], lower, upper), operator.axis, size))
 
 
-def with_root(terms: list[Term], sign: Term, bar: Bar, size: float) -> list[Term]:
+def with_root(terms: list[FormulaTerm], sign: FormulaTerm, bar: FormulaBar, size: float) -> list[FormulaTerm]:
     inside = beneath(bar, [term for term in terms if term != sign], size)
     if not inside:
         return terms
@@ -162,7 +162,7 @@ def with_root(terms: list[Term], sign: Term, bar: Bar, size: float) -> list[Term
     return replaced(terms, [sign, *inside], root._replace(box=root.box._replace(top=bar.y)))
 
 
-def with_fraction(terms: list[Term], bar: Bar, size: float) -> list[Term]:
+def with_fraction(terms: list[FormulaTerm], bar: FormulaBar, size: float) -> list[FormulaTerm]:
     """A rule that has terms only on one side is a mean's, and is left out."""
     spanned = [term for term in terms if bar.spans(term, size)]
     above = [term for term in spanned if term.axis < bar.y and bar.y - term.box.bottom < FRACTION_REACH * size]
@@ -182,14 +182,14 @@ def with_fraction(terms: list[Term], bar: Bar, size: float) -> list[Term]:
     return replaced(terms, parts, fraction._replace(box=fraction.box._replace(left=bar.left, right=bar.right)))
 
 
-def is_cut_off(term: Term, bar: Bar, longer: list[Bar], size: float) -> bool:
+def is_cut_off(term: FormulaTerm, bar: FormulaBar, longer: list[FormulaBar], size: float) -> bool:
     """Whether a longer bar lies between a term and this one."""
     if not bar.spans(term, size):
         return False
     return any(other.spans(term, size) and min(bar.y, term.axis) < other.y < max(bar.y, term.axis) for other in longer)
 
 
-def assembled(terms: list[Term], bars: list[Bar], size: float) -> list[Term]:
+def assembled(terms: list[FormulaTerm], bars: list[FormulaBar], size: float) -> list[FormulaTerm]:
     """Operators get their limits, and then roots and fractions are made, from the shortest bar to the longest."""
     fraction_bars = [bar for bar in bars if not root_sign_of(bar, terms, size)]
     terms = [seated(term, terms, fraction_bars, size) for term in terms]
@@ -206,11 +206,11 @@ def assembled(terms: list[Term], bars: list[Bar], size: float) -> list[Term]:
     return terms
 
 
-def bars_in(box: np.ndarray, page: UprightPage) -> list[Bar]:
+def bars_in(box: np.ndarray, page: UprightPage) -> list[FormulaBar]:
     rules, slack = page.graphics.rules, page.em * np.array([1, 0])
     is_inside = (rules[:, :2] > box[:2] - slack).all(axis=1) & (rules[:, 2:] < box[2:] + slack).all(axis=1)
     rules = rules[is_inside & (rules[:, 3] - rules[:, 1] < 0.1 * (rules[:, 2] - rules[:, 0]))]
-    return [Bar(left, y, right) for left, y, right, _ in rules[:MOST_WORDS].tolist()]
+    return [FormulaBar(left, y, right) for left, y, right, _ in rules[:MOST_WORDS].tolist()]
 
 
 def gathered(indices: re.Match[str]) -> str:
@@ -227,11 +227,11 @@ def marked_text(word: PlacedWord) -> str:
     return index[1] if index else INDEX_RUN.sub(gathered, word.indexed)
 
 
-def terms_of(runs: list[Box], page: UprightPage) -> list[Term]:
+def terms_of(runs: list[Box], page: UprightPage) -> list[FormulaTerm]:
     terms = []
     for number in (number for run in runs for number in run.words):
         word, box = page.sheet.words[number], page.sheet.boxes[number]
-        terms.append(Term(box._replace(text=marked_text(word)), box.middle, box.height))
+        terms.append(FormulaTerm(box._replace(text=marked_text(word)), box.middle, box.height))
     return terms
 
 

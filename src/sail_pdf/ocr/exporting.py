@@ -26,10 +26,10 @@ from sail_pdf.core.privacy import has_modes, make_output_folder, may_be_public
 from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import is_private, is_within, write_whole
 from sail_pdf.export.figures import draw_figure
-from sail_pdf.export.ledger import LEDGER, Ledger
+from sail_pdf.export.ledger import LEDGER, ExportLedger
 from sail_pdf.export.names import folders_among, short_hash, stems_of
 from sail_pdf.export.options import ExportOptions
-from sail_pdf.export.staging import Batch, Destination, Order, Receipt, stage_batch
+from sail_pdf.export.staging import Batch, Destination, ExportReceipt, Order, stage_batch
 from sail_pdf.export.updating import FolderUpdate, outdated_count, sweep
 from sail_pdf.pages.stored import StoredPages
 
@@ -117,8 +117,8 @@ class Exports:
     say: Callable[[str], object]
 
     @cached_property
-    def ledger(self) -> Ledger:
-        return Ledger.read(self.table)
+    def ledger(self) -> ExportLedger:
+        return ExportLedger.read(self.table)
 
     @cached_property
     def input_folders(self) -> list[str]:
@@ -193,7 +193,7 @@ class Exports:
 
     def receipts(
         self, orders: Sequence[Order], documents: Mapping[str, StoredDocument], only_compare: bool = False
-    ) -> Generator[list[Receipt], None, None]:
+    ) -> Generator[list[ExportReceipt], None, None]:
         """Have the orders carried out, and give the receipts of each round. What is then still staged is deleted."""
         # A hidden folder within each export folder, so that a rename is enough. Another table's has another name.
         name = f".staging-{short_hash(self.table)}"
@@ -209,7 +209,7 @@ class Exports:
                 batches, step = list(batches_of(orders, documents, workers)), ROUND_BATCHES * workers
                 for start in range(0, len(batches), step):
                     results = tasks.run(task, batches[start : start + step])
-                    yield [Receipt.from_json(receipt) for receipts in results for receipt in receipts]
+                    yield [ExportReceipt.from_json(receipt) for receipts in results for receipt in receipts]
         finally:
             for folder in folders.values():
                 shutil.rmtree(f"{folder}/{name}", ignore_errors=True)  # with what a killed run or a lost task has left
@@ -220,7 +220,7 @@ class Exports:
         self.say("The workers cannot reach both the table and its exports, so the client writes the exports.")
         return Tasks()
 
-    def commit(self, receipts: Sequence[Receipt], updates: Mapping[str, FolderUpdate]) -> None:
+    def commit(self, receipts: Sequence[ExportReceipt], updates: Mapping[str, FolderUpdate]) -> None:
         written = [receipt for receipt in receipts if not receipt.error]
         for receipt in written:
             updates[receipt.kind].announce(receipt)
