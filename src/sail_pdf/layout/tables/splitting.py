@@ -110,7 +110,9 @@ def second_header(grid: TableGrid) -> int | None:
         is_new = line.is_bold and not line.value_columns and len(over_values) == len(numeric)
         return not line.data_columns and (is_new or 2 * known > len(over_values)) and len(over_values) > 1
 
-    for number in range(records[0], records[-1]) if records else ():
+    if not records:
+        return None
+    for number in range(records[0], records[-1]):
         if heads_columns(lines[number]):
             while not lines[number - 1].data_columns and not lines[number - 1].is_label_only:
                 number -= 1
