@@ -1,6 +1,6 @@
 import pytest
 
-from sail_pdf.layout.hyphens import Vocabulary
+from sail_pdf.layout.hyphens import PageVocabulary
 from sail_pdf.layout.text import clean_text, reflowed
 
 
@@ -43,4 +43,4 @@ def test_a_hyphen_at_a_line_end_stays_only_if_it_belongs_to_the_word(raw, clean)
 
 def test_the_rest_of_the_page_vouches_for_a_compound():
     assert clean_text("a log-\nlikelihood test") == "a loglikelihood\ntest"
-    assert clean_text("a log-\nlikelihood test", Vocabulary("The log-likelihood")) == "a log-likelihood\ntest"
+    assert clean_text("a log-\nlikelihood test", PageVocabulary("The log-likelihood")) == "a log-likelihood\ntest"

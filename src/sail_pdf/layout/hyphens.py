@@ -19,7 +19,7 @@ CLOSED_SECOND = frozenset({"able", "less", "ship", "work", "line", "thing", "eve
 STEM = 7  # letters. A half that begins with so long a word is a word too: "effectiveness"
 
 
-class Vocabulary:
+class PageVocabulary:
     """The words that a page prints whole. Few pages need it, so it is made when first asked."""
 
     def __init__(self, text: str = "") -> None:
@@ -44,7 +44,7 @@ class Vocabulary:
         return len(half) >= SHORTEST_HALF and (half in self.printed or not self.printed.isdisjoint(stems))
 
 
-def keeps_hyphen(before: str, after: str, vocabulary: Vocabulary) -> bool:
+def keeps_hyphen(before: str, after: str, vocabulary: PageVocabulary) -> bool:
     """Whether the hyphen between two lines' words is the word's own. Either may have more hyphens."""
     *earlier, first = before.lower().split("-")
     second, *later = after.lower().split("-")

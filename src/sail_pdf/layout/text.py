@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import partial
 
-from .hyphens import WORD, Vocabulary, keeps_hyphen
+from .hyphens import WORD, PageVocabulary, keeps_hyphen
 from .scripts import CJK
 
 # Words, blocks and a page's text differ only in their spaces, and in the hyphens at the ends of lines.
@@ -20,7 +20,7 @@ def count_letters(text: str) -> int:
     return len(LETTER.findall(text))
 
 
-def clean_text(text: str, vocabulary: Vocabulary | None = None) -> str:
+def clean_text(text: str, vocabulary: PageVocabulary | None = None) -> str:
     """Plain letters and line ends, with words that were split at a line end rejoined on the first of their lines.
 
     `vocabulary` is that of the page, if the text is only a part of one.
@@ -32,11 +32,11 @@ def clean_text(text: str, vocabulary: Vocabulary | None = None) -> str:
     text = re.sub("[\x00-\x08\x0b-\x1f]|\xad(?!\n)", "", text)
     text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
     text = unicodedata.normalize("NFC", text)
-    text = SPLIT.sub(partial(rejoined, vocabulary=vocabulary or Vocabulary(text)), text)
+    text = SPLIT.sub(partial(rejoined, vocabulary=vocabulary or PageVocabulary(text)), text)
     return text.replace("\xad", "-").strip()
 
 
-def rejoined(split: re.Match[str], vocabulary: Vocabulary) -> str:
+def rejoined(split: re.Match[str], vocabulary: PageVocabulary) -> str:
     """What stands for a match of SPLIT."""
     hyphen, rest = split["hyphen"], split["rest"]
     before = WORD.findall(split.string[max(split.start() - LONGEST_WORD, 0) : split.start()])[-1]

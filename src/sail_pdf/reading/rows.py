@@ -8,7 +8,7 @@ import numpy as np
 
 from sail_pdf.documents.page import OpenPage
 from sail_pdf.layout import words as laid_out
-from sail_pdf.layout.hyphens import Vocabulary
+from sail_pdf.layout.hyphens import PageVocabulary
 from sail_pdf.layout.pairs import around, overlapping
 from sail_pdf.layout.text import clean_text
 from sail_pdf.layout.wording import title_key
@@ -41,7 +41,7 @@ def revision_wanted(ocr: str, layout: bool) -> int:
     return LAYER_UNCHECKED if ocr == "never" else REVISION
 
 
-def text_of(region: laid_out.Region, vocabulary: Vocabulary) -> str:
+def text_of(region: laid_out.Region, vocabulary: PageVocabulary) -> str:
     """A block's text. Code keeps its indents, and a formula has its fractions and indices marked."""
     if region.markup is not None:
         return region.markup
@@ -52,7 +52,7 @@ def text_of(region: laid_out.Region, vocabulary: Vocabulary) -> str:
     return "\n".join(" " * indent + clean_text(line.text) for indent, line in zip(indents, region.lines, strict=True))
 
 
-def joined_text(blocks: list[laid_out.Region], vocabulary: Vocabulary) -> str:
+def joined_text(blocks: list[laid_out.Region], vocabulary: PageVocabulary) -> str:
     """A word is rejoined across paragraphs, which a column's end may part, but not across the rows of a table."""
     runs = groupby((block for block in blocks if block.lines), lambda block: block.kind == "table")
     texts = ((is_table, "\n".join(line.text for block in run for line in block.lines)) for is_table, run in runs)
@@ -103,7 +103,7 @@ def reading_of(regions: list[laid_out.Region], page: OpenPage, rotation: int) ->
     titles = {title_key(bookmark.title) for bookmark in page.bookmarks()} - {""}
     tagged = page.tagged_headings()
     lines = [line for region in regions for line in region.lines]
-    vocabulary = Vocabulary("\n".join(line.text for line in lines))
+    vocabulary = PageVocabulary("\n".join(line.text for line in lines))
     placed = [word for line in lines for word in line.words]
     corners = laid_out.corners_of(placed).clip(0, [page.width, page.height] * 2)
     numbers = [number for number, line in enumerate(lines, 1) for _ in line.words]
