@@ -130,7 +130,8 @@ def test_parsed_again_it_gives_the_words_of_its_blocks_and_no_markup_of_theirs(r
 
         sheet = Sheet(look=random_look(chance)) if is_styled else Sheet()
         sheet.add("heading", words(), 2).add("item", "• " + words(2), 1)
-        for kind in ("paragraph", "caption", "footnote", "code", "figure", "contents"):
+        sheet.blocks.append(Sheet().add("code", words(2)).blocks[0]._replace(words=None))
+        for kind in ("paragraph", "caption", "footnote", "figure", "contents"):
             sheet.add(kind, words(2))
         sheet.add("formula", "x<b>``` </code>[a](b)")
         sheet.table([[words(), words()], [words(), words()]]).table([[words(), None], [words(), words()]])
@@ -257,8 +258,16 @@ def test_labels_keep_their_indentation(title):
 
 def test_a_page_that_was_not_read_says_so():
     assert markdown(Sheet(1).add("paragraph", "Read."), Sheet(2, status="skipped")).endswith(
-        "Read.\n\n<!-- page 2 -->\n<!-- status: skipped -->\n"
+        "Read.\n\n<!-- page 2 --> <!-- status: skipped -->\n"
     )
+    first = Sheet(1).add("paragraph", "The boats of the northern\nquay will be")
+    second = Sheet(2, status="unreadable").add("paragraph", "repaired.")
+    assert "will be <!-- page 2 --> <!-- status: unreadable --> repaired." in markdown(first, second)
+
+
+def test_what_is_struck_out_in_a_typewritten_text_is_marked_too():
+    sheet = Sheet(look=looking(struck="sixty")).add("code", "Pay within sixty\nten days")
+    assert body(sheet) == "Pay within ~~sixty~~\\\nten days"
 
 
 def test_a_paragraph_runs_on_past_margins_and_footnotes():

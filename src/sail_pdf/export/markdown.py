@@ -58,9 +58,9 @@ def markdown_of(pages: Iterable[Page], picture_of: PictureOf | None = None) -> s
     return "\n\n".join(written) + "\n"
 
 
-def page_comment(page: int | None, status: str | None = None) -> str:
+def page_comment(page: int | None, status: str | None) -> str:
     """A page that could not be read whole says so, or its Markdown would look complete."""
-    return f"<!-- page {page} -->" + (f"\n<!-- status: {status} -->" if status in UNREAD else "")
+    return f"<!-- page {page} -->" + (f" <!-- status: {status} -->" if status in UNREAD else "")
 
 
 def block(passage: Passage) -> str:
@@ -73,14 +73,15 @@ def block(passage: Passage) -> str:
     if passage.kind == "heading":
         title = styled(reflowed(text), words_in(passage), ignored=WEIGHT)
         return "#" * (passage.level or 1) + " " + title.as_markdown(also_escaped="#")
-    if passage.kind == "code":
+    # A code block cannot show what is struck out, as in an amended text from a typewriter.
+    if passage.kind == "code" and not any("struck" in (word.style or "") for word in words_in(passage)):
         return fenced(text)
     if passage.kind == "formula":
         return fenced(as_tex(text), "math")
-    if passage.kind in ("contents", "figure") or has_own_lines(passage):
+    if passage.kind in ("code", "contents", "figure") or has_own_lines(passage):
         lines = styled(text, words_in(passage), ignored=WEIGHT if passage.kind == "figure" else ()).lines()
         return "\\\n".join(line.as_markdown(begins_line=True) for line in lines)
-    return with_page_comments([running_text(passage).as_markdown(begins_line=True)], passage)[0]
+    return with_page_comments(running_text(passage).as_markdown(begins_line=True), passage)
 
 
 def has_own_lines(passage: Passage) -> bool:
@@ -160,10 +161,11 @@ def running_text(passage: Passage) -> StyledText:
     return styled(reflowed(text), words_in(passage))
 
 
-def with_page_comments(texts: Sequence[str], passage: Passage) -> list[str]:
+def with_page_comments(written: str, passage: Passage) -> str:
     """Put a comment for each PAGE_BREAK in what was written of a passage."""
-    later_pages = iter(list(dict.fromkeys(piece.page.page for piece in passage.pieces))[1:])
-    return [re.sub(PAGE_BREAK, lambda _: page_comment(next(later_pages)), text) for text in texts]
+    statuses = {piece.page.page: piece.page.status for piece in passage.pieces}
+    comments = iter([page_comment(page, status) for page, status in statuses.items()][1:])
+    return re.sub(PAGE_BREAK, lambda _: next(comments), written)
 
 
 def is_checklist(passage: Passage) -> bool:
@@ -196,7 +198,7 @@ class Lists:
         else:
             has_bullet = text.text[:1] in BULLETS + "o" and text.text[1:2].isspace()
             marker, text = "- ", text.after(1 if has_bullet else 0)
-        return with_page_comments([self.begin(level, marker) + text.as_markdown(begins_line=True)], passage)
+        return [with_page_comments(self.begin(level, marker) + text.as_markdown(begins_line=True), passage)]
 
     def last_number(self, level: int) -> int | None:
         numbered = NUMBERED.match(self.markers[level - 1]) if level <= len(self.markers) else None
