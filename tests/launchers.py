@@ -9,11 +9,14 @@ from importlib.metadata import packages_distributions
 
 import grimp
 
+import sail_pdf
+from sail_pdf import functions
 from support import EXAMPLES, ROOT
 
 LAUNCHERS, TEMPLATES = sorted(EXAMPLES.glob("*/main.py")), sorted(EXAMPLES.glob("*/template.py"))
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PINS = {pin.partition("==")[0]: pin for pin in PROJECT["project"]["dependencies"]}
+PACKAGES = {"sail_pdf": sail_pdf, "pdf": functions}  # whose names are imported when they are first used
 LOADED_BY_NAME = {"fsspec": "s3fs"}  # which no import statement shows
 
 
@@ -31,16 +34,16 @@ def import_graph():
 
 def modules_named_in(file):
     """Modules of ours that a file imports, names in a string, or reaches through a public name of a package."""
-    import sail_pdf
-
     names = set()
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and not node.level:
             names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+            if node.module == "sail_pdf":
+                names |= {getattr(getattr(sail_pdf, alias.name, None), "__module__", "") for alias in node.names}
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             names.add(node.value)
-        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) == "sail_pdf":
-            names.add(getattr(getattr(sail_pdf, node.attr), "__module__", ""))
+        elif isinstance(node, ast.Attribute) and (package := PACKAGES.get(ast.unparse(node.value))):
+            names.add(getattr(getattr(package, node.attr, None), "__module__", ""))
     return {name for name in names & import_graph().modules if name.startswith("sail_pdf.")}
 
 

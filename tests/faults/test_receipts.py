@@ -66,7 +66,7 @@ def test_a_worker_that_is_killed_keeps_what_it_had_saved(tmp_path):
         client = subprocess.Popen(command(hasty_ocr(tmp_path), *arguments, *remote))
         wait_for(lambda: list(pages.glob("part-1*.parquet")))
         process.kill()
-    client.send_signal(signal.SIGINT)  # PySpark would wait ten minutes for the server to come back
+    client.send_signal(signal.SIGINT)  # rather than wait while it tries to reach the server again
     client.wait()
     saved = len(rows_of(pages))
     assert 0 < saved < 60 and f"Pages read: {60 - saved}." in run_here(OCR, *arguments).stderr

@@ -12,7 +12,7 @@ def test_a_second_run_reads_only_new_and_changed_rows_and_forgets_the_old(tmp_pa
     def table(name):
         return {row.id: row for row in sail.read.format("delta").load(str(lake / name)).collect()}
 
-    lake, kept = tmp_path / "my lake", {1: pdf_bytes("Tides are high in spring."), 5: None}
+    lake, kept = tmp_path / "lake", {1: pdf_bytes("Tides are high in spring."), 5: None}
     assert "to pages: 4" in ask(kept | {2: pdf_bytes("Gulls eat chips."), 3: pdf_bytes("Seals eat fish.")})
     read_at = table("pages")[1].read_at
     printed = ask(kept | {2: pdf_bytes("Walruses eat clams."), 4: pdf_bytes("The quay is closed.")})
@@ -23,3 +23,8 @@ def test_a_second_run_reads_only_new_and_changed_rows_and_forgets_the_old(tmp_pa
         "Tides are high in spring.",
         "Walruses eat clams.",
     ]
+
+
+def test_a_path_that_sail_would_garble_is_refused(tmp_path):
+    assert "without spaces" in run_script(LAKEHOUSE, tmp_path / "my `lake`", "Why?", code=1).stderr
+    assert not list(tmp_path.iterdir())

@@ -81,7 +81,12 @@ def test_columns_of_any_type_and_name_pass_through(sail):
     files = sail.createDataFrame(
         [({"k": 1}, None, None, ["x"], "/no/such.pdf"), (None, None, None, [], "a\0b")], columns
     )
-    rows = pdf.read_pages(files, "the url", workers=1).orderBy("`the url`").collect()
+    pages = pdf.read_pages(files, "the url", workers=1)
+    assert (
+        pdf.to_markdown(pages).toArrow().select(files.columns).sort_by("the url").to_pylist()
+        == files.toArrow().to_pylist()
+    )
+    rows = pages.orderBy("`the url`").collect()
     assert [row[:5] for row in rows] == [tuple(row) for row in files.collect()]
     assert [row.error_kind for row in rows] == ["storage", "storage"]
 

@@ -14,6 +14,11 @@ def quoted(name: str) -> Column:
     return F.col("`" + name.replace("`", "``") + "`")
 
 
+def with_plain_names(frame: DataFrame) -> DataFrame:
+    """Number the columns, since `mapInArrow` and `applyInArrow` take a dot in a name for a path into a struct."""
+    return frame.toDF(*(f"column{place}" for place in range(len(frame.columns))))
+
+
 def check_has(frame: DataFrame, names: Iterable[str]) -> None:
     for name in names:
         if name not in frame.columns:

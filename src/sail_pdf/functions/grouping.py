@@ -19,7 +19,7 @@ from sail_pdf.core.spark.pickling import send_code_with_udfs
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.pages.whole import on_whole_document
 
-from .columns import check_has, check_no_clash, quoted, with_passed_columns
+from .columns import check_has, check_no_clash, quoted, with_passed_columns, with_plain_names
 
 KEY = "_sail_pdf_document"
 IDENTITY = ["path", "sha256"]  # they keep apart the files that share the caller's columns, as those of one customer do
@@ -56,10 +56,10 @@ def map_documents(
     keys = named if by is not None else [*named, *identity]
     needed = [name for name in dict.fromkeys(["page", *identity, *columns]) if name in pages.columns]
     task = task_of(on_whole_document, Limits(), work=function, settings=settings)
-    is_one_document = by is not None
+    is_one_document, names = by is not None, [*dict.fromkeys([*shown, *needed]), KEY]
 
     def work_on_group(rows: pa.Table) -> pa.Table:
-        made: list[Row] = []
+        rows, made = rows.rename_columns(names), list[Row]()
         ordered = sorted(rows.select(needed).to_pylist(), key=place_of)
         for document in [ordered] if is_one_document else split_copies(ordered):
             with shared_run().task():
@@ -71,9 +71,9 @@ def map_documents(
 
     send_code_with_udfs()
     key = F.to_json(F.struct(*(quoted(name).alias(f"key{number}") for number, name in enumerate(keys))))  # of any type
-    selected = pages.select(*map(quoted, dict.fromkeys([*shown, *needed])), key.alias(KEY))
+    selected = with_plain_names(pages.select(*map(quoted, names[:-1]), key))
     result = StructType([*(pages.schema[name] for name in shown), *from_arrow_schema(schema)])
-    return selected.groupBy(KEY).applyInArrow(work_on_group, result)
+    return selected.groupBy(selected.columns[-1]).applyInArrow(work_on_group, result)
 
 
 def place_of(row: Row) -> tuple[str, str, int]:

@@ -21,7 +21,7 @@ from sail_pdf.pages.schema import TABLE
 from sail_pdf.reading.document import document_rows, reading_with
 from sail_pdf.reading.ocr_choice import ReadPage
 
-from .columns import check_has, check_no_clash, with_passed_columns
+from .columns import check_has, check_no_clash, with_passed_columns, with_plain_names
 
 BATCH_PAGES = 200  # their words take some 6 MB
 NOTHING_TO_READ = {"status": "error", "error": "there is no document: the value is null or empty", "error_kind": "null"}
@@ -75,11 +75,11 @@ def read_pages(
     options: dict[str, Any] = {"ocr": ocr, "reader": reader, "language": language, "no_layout": no_layout}
     task = reading_with(**options, password=password, page_seconds=page_seconds).task
 
-    partitions = engine_options(workers, None, None).workers
+    partitions, names = engine_options(workers, None, None).workers, df.columns
 
     def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         with shared_run().task():
-            for batch in batches:
+            for batch in (batch.rename_columns(names) for batch in batches):
                 for number in range(len(batch)):
                     name = batch["path"][number].as_py() if has_names else None
                     rows = rows_of_value(shared_run(), task, batch[column][number].as_py(), name, cores_for(partitions))
@@ -91,7 +91,7 @@ def read_pages(
     send_code_with_udfs()
     schema = StructType([*(df.schema[name] for name in passed), *from_arrow_schema(TABLE)])
     # Sail runs all partitions at once, so their number is what bounds the work.
-    return df.repartition(partitions).mapInArrow(read, schema)
+    return with_plain_names(df).repartition(partitions).mapInArrow(read, schema)
 
 
 def cores_for(workers: int) -> int:

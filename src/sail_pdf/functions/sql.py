@@ -11,14 +11,16 @@ from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.isolation.workers import Task
 from sail_pdf.core.process import usable_cores
 from sail_pdf.core.spark.pickling import send_code_with_udfs
+from sail_pdf.embedding.models.embedding import DEFAULT_MODEL
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.reading.document import reading_with
 
+from .embedding import embed_function
 from .markdown import markdown_function
 from .reading import cores_for, rows_of_value
 
 
-def register(spark: SparkSession, **options: Any) -> None:
+def register(spark: SparkSession, *, model: str = DEFAULT_MODEL, **options: Any) -> None:
     """Make `pdf_pages`, `pdf_markdown` and `pdf_embed` functions of Spark SQL in this session.
 
     Sail runs a query in as many threads as its table has partitions, so repartition a small table before you make it
@@ -26,6 +28,7 @@ def register(spark: SparkSession, **options: Any) -> None:
 
     Args:
         spark: Any Spark Connect session.
+        model: The model of `pdf_embed`, as for `embed`.
         **options: How documents are read: the keywords of `read_pages`, such as `ocr` and `password`.
 
     Example:
@@ -37,6 +40,7 @@ def register(spark: SparkSession, **options: Any) -> None:
     task = reading_with(**options).task
     spark.udtf.register("pdf_pages", pages_function(task))
     spark.udf.register("pdf_markdown", markdown_function(task))
+    spark.udf.register("pdf_embed", embed_function(model))
 
 
 def pages_function(task: Task) -> Any:

@@ -50,6 +50,7 @@ def remote_session(url: str) -> Iterator[SparkSession]:
     except (OSError, ValueError) as error:
         raise Error(f"no Spark Connect server answers at {address.netloc}: {error}") from None
     with connection(DefaultChannelBuilder(url, [NO_PROXY] if is_loopback else [])) as spark:
+        spark.client.set_retry_policies([DefaultPolicy(max_retries=8, max_backoff=5_000)])  # some 25 seconds
         yield spark
 
 
