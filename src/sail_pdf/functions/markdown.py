@@ -59,4 +59,4 @@ def markdown_function(task: Task) -> Any:
         pages = [Page.from_row(row) for row in rows]
         return None if has_failed(pages) else markdown_of(pages)
 
-    return F.udf(pdf_markdown, StringType())
+    return F.udf(pdf_markdown, StringType(), useArrow=False)
