@@ -1,8 +1,10 @@
 """Each template, copied alone into an empty folder. Their demos run there through uv, in the docs' tests."""
 
+import ast
+import runpy
 import shutil
+import stat
 
-import pyarrow.parquet as pq
 import pytest
 
 from sail_pdf import SearchIndex, write_index
@@ -18,8 +20,11 @@ def alone(example, folder):
 
 
 @pytest.mark.parametrize("template", sorted(EXAMPLES.glob("*/template.py")), ids=lambda template: template.parent.name)
-def test_a_template_imports_nothing_of_ours(template):
-    assert "sail_pdf" not in template.read_text(encoding="utf-8")
+def test_a_template_imports_nothing_of_ours_and_has_its_udf_first_and_its_samples_last(template):
+    source = template.read_text(encoding="utf-8")
+    assert "sail_pdf" not in source
+    first, *_, last = (node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
+    assert first.args.args[0].arg == "batches" and last.name in ("write_samples", "write_documents")
 
 
 @unix_only
@@ -29,6 +34,7 @@ def test_a_template_listens_on_no_port_once_it_is_connected(template, tmp_path):
 import psutil, runpy
 server, spark = runpy.run_path({str(template)!r})["start_spark"]()
 print(spark.range(3).count(), [held for held in psutil.Process().net_connections() if held.status == "LISTEN"])
+spark.stop()
 server.stop()
 """
     assert (
@@ -68,13 +74,45 @@ def test_the_search_template_finds_the_end_of_a_long_page_among_own_files(tmp_pa
     assert done.stdout.startswith(f"{question}\n\n1. it's.pdf, page 2 ")
     assert "mussels" in done.stdout.partition("\n2. ")[0]
     assert "empty.pdf" in done.stderr and "page 3 has no text" in done.stderr
-    assert sorted(pq.read_table(tmp_path / "search-template-index")["page"].to_pylist()) == [1, 2, 2]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["pdfs", "template.py"]
 
 
-@pytest.mark.parametrize(
-    ("example", "arguments"), [("ocr-scanned-pdfs", ["--out", "search-template-index"]), ("pdf-search", [])]
-)
-def test_a_template_leaves_a_folder_that_it_did_not_write(tmp_path, example, arguments):
-    own = save(tmp_path / "search-template-index/part-0.parquet", b"mine")
-    assert "did not write" in run_script(alone(example, tmp_path), *arguments, cwd=tmp_path, code=1).stderr
-    assert list(own.parent.iterdir()) == [own] and own.read_bytes() == b"mine"
+@pytest.fixture(scope="module")
+def ocr_template():
+    return runpy.run_path(str(EXAMPLES / "ocr-scanned-pdfs" / "template.py"))
+
+
+def test_the_ocr_template_leaves_a_folder_that_it_did_not_write(tmp_path):
+    mine = save(tmp_path / "pages/part-0.parquet", b"mine")
+    done = run_script(alone("ocr-scanned-pdfs", tmp_path), "--out", "pages", cwd=tmp_path, code=1)
+    assert "did not write" in done.stderr
+    assert list(mine.parent.iterdir()) == [mine] and mine.read_bytes() == b"mine"
+
+
+def test_the_old_table_outlasts_a_copy_that_fails(ocr_template, tmp_path):
+    def visible():
+        return [file.read_bytes() for file in out.glob("[!.]*")]
+
+    written, out = save(tmp_path / "written/a.parquet", b"new").parent, tmp_path / "out"
+    save(out / "ocr-template-0.parquet", b"old")
+    (written / "b.parquet").mkdir()  # it cannot be copied
+    with pytest.raises(OSError):
+        ocr_template["keep"](written, out)
+    assert visible() == [b"old"]
+    (written / "b.parquet").rmdir()
+    ocr_template["keep"](written, out)
+    assert visible() == [b"new"] and len(list(out.iterdir())) == 1
+
+
+@unix_only
+def test_a_new_table_is_private_and_an_old_one_keeps_its_mode(ocr_template, tmp_path):
+    def modes():
+        return [stat.S_IMODE(path.stat().st_mode) for path in (out, *out.iterdir())]
+
+    written, out = save(tmp_path / "written/a.parquet", b"new").parent, tmp_path / "out"
+    ocr_template["keep"](written, out)
+    assert modes() == [0o700, 0o600]
+    out.chmod(0o750)
+    next(out.iterdir()).chmod(0o640)
+    ocr_template["keep"](written, out)
+    assert modes() == [0o750, 0o640]
