@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import stat
 from types import SimpleNamespace
 
 import fsspec
@@ -14,10 +15,12 @@ from searchable.tables import row_of, words_of, write_table
 
 import sail_pdf
 from drawn import SENTENCES, drawn, paragraph, table, text
-from sail_pdf.review.card import ShownPage, card_html
+from sail_pdf.core.errors import UsageError
+from sail_pdf.pages.types import Page
+from sail_pdf.review.card import card_html, pixels_for
 from sail_pdf.review.findings import Cause
 from sail_pdf.review.overview import errors_html
-from support import REVIEW, run_script, save, scanned_pdf, typed_pdf
+from support import REVIEW, run_script, save, scanned_pdf, typed_pdf, unix_only
 
 HOSTILE = "<script>document.title='ran'</script>"
 HOSTILE_NAME = "<img src=x onerror=\"document.title='ran'\"> März.pdf"
@@ -55,7 +58,9 @@ def report(tmp_path_factory):
         page_of(book, 6, confidence=1.0),
         page_of(book, 7, **nothing | {"status": "blank"}),
         page_of(book, 8, **nothing | {"source": "text"}),
-        page_of(blotted(scans / "stained.pdf"), **nothing | {"status": "unreadable", "words": []}),
+        page_of(
+            blotted(scans / "stained.pdf"), **nothing | {"status": "unreadable", "words": [], "error": "too faint"}
+        ),
         page_of(blotted(scans / "a.pdf"), confidence=0.65, words=hostile, text="梨園"),
         *(page_of(scans / f"{name}.pdf", confidence=0.9) for name in ("locked", "shut")),
         page_of(blotted(scans / "changed.pdf"), confidence=0.9),
@@ -205,16 +210,32 @@ def test_it_keeps_your_place(page):
 @pytest.mark.parametrize(
     ("typed", "said"),
     [
-        ("empty-1", "empty-1.pdf is in the table, but not shown: failed: the file is empty."),
+        ("empty-1", "empty-1.pdf is in the table, but not shown. It failed: the file is empty."),
         ("nowhere", "No file in the table has that name."),
         ("=’RAN’”>  marz", ""),
-        ("/scans/shelf/", ""),
+        ("scans", "No file in the table has that name."),  # the folder that all share, and no name shows
+        ("stained", ""),
     ],
 )
 def test_the_filter_says_why_a_file_is_not_shown(page, typed, said):
     page.get_by_label("Filter by file").fill(typed)
     assert page.locator("#absent").inner_text().strip() == said
     assert bool(page.locator("article:visible").count()) != bool(said)
+
+
+def test_every_page_is_accounted_for(page, report):
+    account = "5 of its 8 pages shown. Page 6: beyond --limit (read by OCR). Page 7: blank."
+    account += " Page 8: typed, with no blocks to check."
+    assert card(page, "book.pdf page 1").locator(".note").all_inner_texts() == [account]
+    assert card(page, "stained.pdf").locator("header .note").all_inner_texts() == ["Cause: too faint."]
+    told = (
+        "11 of 15 pages shown. The others: 1 beyond --limit (read by OCR); 1 blank; 1 failed; 1 typed, with no blocks"
+    )
+    assert page.locator("#shown").inner_text().startswith(told)
+    for typed in "shelf/", card(page, "book.pdf page 1").locator("h3").get_attribute("title"):
+        page.get_by_label("Filter by file").fill(typed)
+        assert page.locator("#absent").inner_text().strip() == f"shelf/book.pdf: {account}"
+        assert page.locator("article:visible").count() == 5
 
 
 def test_on_a_phone_without_scripts_and_in_print(browser, report):
@@ -232,10 +253,10 @@ def test_on_a_phone_without_scripts_and_in_print(browser, report):
 
 def test_small_print_stays_legible_and_noise_keeps_to_a_budget(tmp_path):
     words = words_of(["a newspaper's crowded column"] * 1450, size=5, score=0.9)
-    row = page_of(blotted(tmp_path / "a.pdf"), words=words, name="a.pdf", width=1190, height=1684)
-    assert (ShownPage.from_row(row).pixels / 1190 / 1684) ** 0.5 * 5 >= 12.9
-    plain = ShownPage.from_row(page_of(tmp_path / "a.pdf", name="a.pdf"))
-    assert len(card_html(plain, Image.effect_noise((1200, 1600), 90))) < 310_000
+    crowded = Page.from_row(page_of(blotted(tmp_path / "a.pdf"), words=words, width=1190, height=1684))
+    assert (pixels_for(crowded) / 1190 / 1684) ** 0.5 * 5 >= 12.9
+    plain = Page.from_row(page_of(tmp_path / "a.pdf"))
+    assert len(card_html(plain, "a.pdf", Image.effect_noise((1200, 1600), 90))) < 310_000
 
 
 def test_typed_pages_show_their_blocks_and_an_unfinished_table_and_a_new_lock_are_told(tmp_path, sail, tab):
@@ -256,9 +277,61 @@ def test_typed_pages_show_their_blocks_and_an_unfinished_table_and_a_new_lock_ar
     tab.goto(out.as_uri())
     assert "Pages missing from its files: 1." in tab.get_by_role("alert").inner_text()
     assert "only with its --password" in card(tab, "b.pdf").inner_text()
+    assert "1 of its 2 pages shown. Page 2: not in the table yet." in card(tab, "b.pdf").inner_text()
     labels = card(tab, "a.pdf").locator("[data-block]").evaluate_all("all => all.map(own => own.dataset.label)")
     assert labels == ["1 heading 1", "2 paragraph", "3 table"] and card(tab, "a.pdf").locator("i.block").count() == 3
     assert card(tab, "a.pdf").locator("th").all_inner_texts() == rows[0]
+
+
+def test_block_numbers_cover_no_word_and_typed_pages_beyond_the_limit_are_called_so(tmp_path, sail, tab):
+    columns = [
+        line
+        for x, first_y in ((40, 60), (300, 86))
+        for number, sentence in enumerate(SENTENCES)
+        for line in paragraph(x, first_y + 70 * number, f"{sentence} {SENTENCES[number - 1]}", 248)
+    ]
+    save(tmp_path / "pdfs" / "columns.pdf", drawn(columns))
+    typed_pdf(tmp_path / "pdfs" / "long.pdf", *["A page"] * 12)
+    typed_pdf(tmp_path / "pdfs" / "other.pdf", "One")
+    sail_pdf.write_pages(tmp_path / "pdfs", tmp_path / "pages", workers=1, spark=sail)
+    sail_pdf.write_review(tmp_path / "pages", tmp_path / "report.html", limit=2, workers=1, spark=sail)
+    tab.goto((tmp_path / "report.html").as_uri())
+    assert "1 of its 12 pages shown. Pages 2–12: beyond --limit (typed)." in card(tab, "long.pdf").inner_text()
+    shown = card(tab, "columns.pdf")
+    for _ in range(2):
+        tab.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+        numbers, words = (
+            shown.locator(boxes).evaluate_all("all => all.map(box => box.getBoundingClientRect().toJSON())")
+            for boxes in ("i.number:visible", "i.sure")
+        )
+        assert len(numbers) == shown.locator("i.block").count() > 6
+        assert not any(overlap(number, word) for number in numbers for word in words)
+        tab.get_by_role("button", name="Zoom in").click()
+    tab.get_by_label("Filter by file").fill("other")
+    assert tab.locator("#absent").inner_text().strip().endswith("not shown. Page 1: beyond --limit (typed).")
+
+
+def overlap(one, other):
+    sides = ("left", "right"), ("top", "bottom")
+    return all(one[start] < other[end] and other[start] < one[end] for start, end in sides)
+
+
+@unix_only
+def test_a_new_report_is_as_private_as_what_it_shows_and_an_old_one_keeps_its_mode(tmp_path, sail):
+    def write(name):
+        notices = sail_pdf.write_review(pages, tmp_path / name, workers=1, spark=sail).notices
+        return stat.S_IMODE((tmp_path / name).stat().st_mode) & 0o077, len(notices)
+
+    scan = blotted(tmp_path / "a.pdf")
+    pages = write_table(tmp_path / "pages", [page_of(scan)])
+    for path, mode in (tmp_path, 0o755), (scan, 0o644), (pages, 0o755), (pages / "part-1.parquet", 0o644):
+        path.chmod(mode)
+    by_umask = stat.S_IMODE(save(tmp_path / "probe", b"").stat().st_mode) & 0o077
+    assert write("open.html") == (by_umask, 0)
+    scan.chmod(0o600)
+    assert write("private.html") == (0, 0)
+    (tmp_path / "open.html").chmod(0o644)
+    assert write("open.html") == (0o044, 1)
 
 
 def test_rare_causes_are_counted_too():
@@ -266,17 +339,17 @@ def test_rare_causes_are_counted_too():
     assert "Rarer causes<td>7" in html
 
 
-def test_a_table_without_rows(tmp_path):
-    done = run_script(REVIEW, write_table(tmp_path / "pages [1]", []), "--out", tmp_path / "report.html")
-    assert done.stdout.endswith("report.html: 0\n")
+def test_a_table_without_rows(tmp_path, sail):
+    summary = sail_pdf.write_review(write_table(tmp_path / "pages [1]", []), tmp_path / "report.html", spark=sail)
+    assert (summary.shown, summary.totals.files) == ([], 0)
     assert "No page was read by OCR" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    "arguments", [["pages"], ["pages", "--out", "scan.pdf"], ["--limit", "-1"], ["--limit", "1001"]]
-)
-def test_wrong_usage(arguments, tmp_path):
-    assert "usage:" in run_script(REVIEW, *arguments, code=2, cwd=tmp_path).stderr
+def test_wrong_usage(tmp_path):
+    assert "usage:" in run_script(REVIEW, "pages", code=2, cwd=tmp_path).stderr
+    for out, limit in ("scan.pdf", 1), ("report.html", -1), ("report.html", 1001):
+        with pytest.raises(UsageError):
+            sail_pdf.write_review(tmp_path / "pages", tmp_path / out, limit=limit)
     assert not list(tmp_path.iterdir())
 
 
@@ -298,5 +371,5 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     store.pipe_file(f"{s3}/scans/a [1].pdf", scan.read_bytes())
     rows = [page_of(scan, page) | {"path": f"{s3}/scans/a [1].pdf"} for page in (1, 2)]
     store.put_file(write_table(tmp_path / "pages", rows) / "part-1.parquet", f"{s3}/pages/part-1.parquet")
-    run_script(REVIEW, f"{s3}/pages", "--out", f"{s3}/report.html", "--remote", cluster)
+    sail_pdf.write_review(f"{s3}/pages", f"{s3}/report.html", remote=cluster)
     assert store.cat_file(f"{s3}/report.html").count(b"data:image/webp") == 2

@@ -22,13 +22,14 @@ def draw_smudged(path: Path, smudge: float) -> dict[str, Any]:
     for number, line in enumerate(textwrap.wrap(SAMPLE_TEXT, 62), 1):
         x, y = 90, 25 + 62 * number
         for text in line.split():
-            box = x - 4, y, x + round(font.getlength(text)) + 4, y + 44
+            left, right = x - 4, x + round(font.getlength(text)) + 4
+            box = left, y, right, y + 44
             blur = max(0, smudge * (1 - math.dist((x, y), (620, 330)) / (300 * smudge)))
             ImageDraw.Draw(picture).text((x, y), text, "#2b2622", font)
             picture.paste(picture.crop(box).filter(ImageFilter.GaussianBlur(4 * blur)), box)
             x += round(font.getlength(f"{text}  "))
             read = text.replace("e", "c").replace("m", "rn") if blur > 0.5 else text
-            place = {"x": box[0] / 2, "y": y / 2, "width": (box[2] - box[0]) / 2, "height": 22.0}
+            place = {"x": left / 2, "y": y / 2, "width": (right - left) / 2, "height": 22.0}
             words.append({"text": read, "line": number, "score": max(0.5, 0.99 - 0.4 * blur), **place})
     picture.save(path, resolution=144, quality=90)
     page = {"path": path, "page": 1, "source": "ocr", "text": "", "width": 600.0, "height": 330.0, "rotation": 0}

@@ -1,22 +1,32 @@
 """Sum up a pages table and pick the pages to distrust, in Spark SQL. A UDF draws only those."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+import pyarrow.compute as pc
 
 from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.isolation.workers import Row, Task, isolated_once
+from sail_pdf.core.parquet import THREADS, widened
 from sail_pdf.core.progress import Reporter
 from sail_pdf.core.spark.engine import Engine
-from sail_pdf.core.storage import shared_folder
+from sail_pdf.core.storage import is_url, shared_folder
+from sail_pdf.pages.schema import TABLE
 from sail_pdf.pages.stored import StoredPages
+from sail_pdf.reading.rows import STORED_TEXT
+
+from .accounts import Accounts, account_for_pages
 
 SUMMED_COLUMNS = ["path", "page", "status", "source", "confidence", "error"]
 COLUMNS = [*SUMMED_COLUMNS, "text", "width", "height", "rotation", "words", "size", "modified", "sha256"]
+SUMMED = pa.schema(map(TABLE.field, [*SUMMED_COLUMNS, "page_count", "revision"]))
+SHOWN = pa.schema(map(TABLE.field, [*COLUMNS, "blocks"]))
 BARS = [0, 0.5, 0.8, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.998]  # where each begins; good scans differ only near 1
-FILES_NAMED, FILES_LISTED = 20, 50_000  # for each cause, and for the filter
+FILES_NAMED = 20  # for each cause
 CAUSES_LISTED = 20  # a message may name details of its file, so a large table can have thousands
 DRAWN = pa.schema({"path": pa.string(), "page": pa.int64(), "html": pa.string(), "problem": pa.string()})
 
@@ -46,22 +56,9 @@ ERRORS = f"""
 # Typed pages fill what room is left, so that their blocks can be checked.
 WORST = """
     SELECT path, name, page, status, confidence
-    FROM {pages} WHERE status = 'unreadable' OR (status = 'ok' AND (confidence IS NOT NULL OR revision > 1))
+    FROM {pages} WHERE status = 'unreadable' OR (status = 'ok' AND (confidence IS NOT NULL OR has_layout))
     ORDER BY status = 'unreadable' DESC, confidence NULLS LAST, if(confidence IS NULL, page, 0), path, page
 """
-FILES = """
-    SELECT name, concat_ws('; ',
-        if(count_if(status = 'unreadable' OR confidence IS NOT NULL) > 0, 'read by OCR, and beyond --limit', NULL),
-        if(count_if(status = 'ok' AND confidence IS NULL) > 0, 'typed, so it has no doubtful words', NULL),
-        if(count_if(status = 'blank') = count(*), 'blank', NULL),
-        if(count_if(status = 'skipped') > 0, 'still in need of OCR', NULL),
-        concat('failed: ', min(if(status = 'error', error, NULL)))
-    ) AS reason
-    FROM {pages} GROUP BY name ORDER BY name
-"""
-PAGES_MISSING = (
-    "SELECT sum(missing) FROM (SELECT greatest(max(page_count) - count(*), 0) AS missing FROM {pages} GROUP BY path)"
-)
 
 
 class Totals(NamedTuple):
@@ -91,52 +88,88 @@ class WorstPage(NamedTuple):
     confidence: float | None
 
 
+class Card(NamedTuple):
+    html: str
+    problem: str | None  # why it has no picture
+
+
 class Findings(NamedTuple):
     totals: Totals
     histogram: dict[int, int]
     causes: list[Cause]
-    cards: dict[WorstPage, str]  # their HTML, from the worst on
-    root: str  # that the names leave out
-    files: list[tuple[str, str]]  # each name, and why it would not be shown
-    pages_missing: int
+    cards: dict[WorstPage, Card]  # from the worst on
+    root: str  # the folder that the names leave out
+    accounts: Accounts
 
 
-def draw_pages(engine: Engine, pages: DataFrame, task: Task) -> DataFrame:
+def read_columns(table: StoredPages, part: str, schema: pa.Schema) -> pa.Table:
+    """Read those of the schema's columns that the part's format has."""
+    return table.read(part, [name for name in schema.names if name in table.columns[part]])
+
+
+def read_summed(table: StoredPages) -> pa.Table:
+    """Read the small columns, and each row's `part`. Sail caches nothing, and would open every part for each query."""
+    parts = list(table.row_counts)
+    with ThreadPoolExecutor(THREADS if is_url(table.url) else 1) as pool:  # on a disk, threads only cost time
+        found = list(pool.map(lambda part: read_columns(table, part, SUMMED), parts))
+    rows = widened(pa.concat_tables(found, promote_options="permissive").combine_chunks(), SUMMED)
+    places = np.repeat(np.arange(len(parts)), list(map(len, found)))
+    return rows.append_column("part", pa.DictionaryArray.from_arrays(places, parts))
+
+
+def read_shown(table: StoredPages, summed: pa.Table, shown: pa.Table) -> pa.Table:
+    """Read the words, which are most of a table, only from the parts that hold a page to show."""
+    places: dict[str, set[tuple[str, int]]] = defaultdict(set)
+    for row in summed.select(["path", "page", "part"]).join(shown, ["path", "page"], join_type="left semi").to_pylist():
+        places[row["part"]].add((row["path"], row["page"]))
+    found = []
+    for part, wanted in places.items():
+        rows = read_columns(table, part, SHOWN)
+        keys = zip(rows["path"].to_pylist(), rows["page"].to_pylist(), strict=True)
+        found.append(widened(rows.filter(pa.array(key in wanted for key in keys)), SHOWN))
+    return pa.concat_tables(found)
+
+
+def draw_cards(engine: Engine, pages: pa.Table, task: Task, reporter: Reporter) -> dict[tuple[str, int], Card]:
+    """Draw each of these pages in a child process, and give the cards by path and page."""
+
     def draw(run: Run, rows: Iterator[Row]) -> Iterator[Row]:
-        for row in sorted(rows, key=lambda row: row["path"]):
+        for row in sorted(rows, key=lambda row: row["path"]):  # a child keeps its last file open
             drawn = isolated_once(run, task, row)
-            yield row | (drawn if "html" in drawn else isolated_once(run, task, row | {"problem": drawn["error"]}))
+            if "html" not in drawn:  # the child crashed or hung, so ask for a card without a picture
+                drawn = isolated_once(run, task, row | {"problem": drawn["error"]})
+            yield row | drawn
 
-    return engine.map_rows(pages, draw, DRAWN)
-
-
-def draw_cards(
-    engine: Engine, table: StoredPages, worst: list[WorstPage], task: Task, reporter: Reporter
-) -> dict[WorstPage, str]:
-    """The words are most of a table, so they are read only for the pages that are shown."""
-    chosen = pa.Table.from_pylist([page._asdict() for page in worst]).select(["path", "page", "name"])
-    among = {name: chosen[name].unique().to_pylist() for name in ("path", "page")}
-    pages = table.frame(engine, COLUMNS + ["blocks"] * ("blocks" in table.schema.names), **among).join(
-        engine.send(chosen), ["path", "page"]
-    )
-    drawn: dict[tuple[str, int], Row] = {}
-    for rows in engine.stream(lambda: draw_pages(engine, pages, task), DRAWN):
-        drawn |= {(row["path"], row["page"]): row for row in rows.to_pylist()}
-        reporter.count("pages", len(drawn), len(worst))
-    for path, problem in sorted({(row["path"], row["problem"]) for row in drawn.values() if row["problem"]}):
+    cards, sent = {}, engine.send(pages)
+    for rows in engine.stream(lambda: engine.map_rows(sent, draw, DRAWN), DRAWN):
+        for row in rows.to_pylist():
+            cards[row["path"], row["page"]] = Card(row["html"], row["problem"])
+        reporter.count("pages", len(cards), len(pages))
+    for path, problem in sorted({(path, card.problem) for (path, _), card in cards.items() if card.problem}):
         reporter.say(f"No picture of {path}: {problem}")
-    return {page: drawn[page.path, page.page]["html"] for page in worst if (page.path, page.page) in drawn}
+    return cards
 
 
 def examine(engine: Engine, table: StoredPages, limit: int, task: Task, reporter: Reporter) -> Findings:
-    root, later = shared_folder(table.parts_of), ["page_count", "revision"]
-    pages = table.frame(engine, SUMMED_COLUMNS + [name for name in later if name in table.schema.names])
-    absent = [f"CAST(NULL AS INT) AS {name}" for name in later if name not in table.schema.names]
-    engine.view("pages", pages.selectExpr("*", f"substr(path, {len(root) + 1}) AS name", *absent))
-    totals = Totals(*engine.sql(TOTALS).collect()[0])
+    summed = read_summed(table)
+    first_and_last = pc.min_max(summed["path"]).as_py().values()  # what these share, all share
+    root = shared_folder(filter(None, first_and_last))
+    derived = f"substr(path, {len(root) + 1}) AS name", f"revision > {STORED_TEXT} AS has_layout"
+    engine.view("pages", engine.send(summed.drop_columns("part")).selectExpr("*", *derived))
+    (totals,) = engine.sql(TOTALS).collect()
     histogram = {row.bar: row.pages for row in engine.sql(HISTOGRAM).collect()}
     causes = [Cause(*row) for row in engine.sql(ERRORS).limit(CAUSES_LISTED).collect()]
     worst = [WorstPage(*row) for row in engine.sql(WORST).limit(limit).collect()]
-    cards = draw_cards(engine, table, worst, task, reporter) if worst else {}
-    files = [(row["name"], row["reason"]) for row in engine.sql(FILES).limit(FILES_LISTED).toArrow().to_pylist()]
-    return Findings(totals, histogram, causes, cards, root, files, engine.sql(PAGES_MISSING).collect()[0][0] or 0)
+    shown = pa.Table.from_pylist([page._asdict() for page in worst], pa.schema(map(TABLE.field, ["path", "page"])))
+    engine.view("shown", engine.send(shown))
+    accounts = account_for_pages(engine)
+
+    cards = {}
+    if worst:
+        pages = read_shown(table, summed, shown)
+        names = [path.removeprefix(root) for path in pages["path"].to_pylist()]
+        pages = pages.append_column("name", [names])
+        pages = pages.append_column("account", [[accounts.by_file[name] for name in names]])
+        drawn = draw_cards(engine, pages, task, reporter)
+        cards = {page: drawn[page.path, page.page] for page in worst}
+    return Findings(Totals(*totals), histogram, causes, cards, root, accounts)

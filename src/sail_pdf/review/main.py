@@ -29,7 +29,8 @@ def run(options: argparse.Namespace) -> None:
 
 def demo(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        options.pages, options.out = write_sample_table(Path(absolute(folder))), options.out or "ocr-review-sample.html"
+        options.pages = write_sample_table(Path(absolute(folder)))
+        options.out = options.out or "ocr-review-sample.html"
         run(options)
 
 
@@ -45,7 +46,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.pages is not None and not options.out:
         parser.error("--out is needed: the file for the report")
-    run_command(lambda: (demo if options.pages is None else run)(options), parser)
+    command = demo if options.pages is None else run
+    run_command(lambda: command(options), parser)
 
 
 if __name__ == "__main__":

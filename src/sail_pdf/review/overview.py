@@ -9,25 +9,28 @@ from importlib.resources import files
 from string import Template
 
 from sail_pdf.viewer.assets import with_viewer
+from sail_pdf.viewer.scores import DOUBTFUL, SURE, grade
 
-from .card import DOUBTFUL, SURE, grade
 from .findings import BARS, Cause, Findings, Totals
+
+LONGEST_BAR_PERCENT = 60  # of the row; its label and its count need the rest
 
 
 def histogram_html(counts: dict[int, int]) -> str:
     if not counts:
         return '<p class="note">No page was read by OCR.</p>'
-    bars = [
-        f'<div class="{grade(start)}"><small>from {start:g}</small>'
-        f'<i style="width: {60 * counts.get(bar, 0) / max(counts.values()):.1f}%"></i>{counts.get(bar, 0):,}</div>'
-        for bar, start in enumerate(BARS)
-        if bar or bar in counts
-    ]
+    bars = []
+    for bar, start in enumerate(BARS):
+        pages = counts.get(bar, 0)
+        if pages or bar > 0:  # OCR keeps few lines that score under a half, so the lowest bar is seldom needed
+            length = f"{LONGEST_BAR_PERCENT * pages / max(counts.values()):.1f}%"
+            label = f"<small>from {start:g}</small>"
+            bars.append(f'<div class="{grade(start)}">{label}<i style="width: {length}"></i>{pages:,}</div>')
     return f'<div class="bars">{"".join(bars)}</div>'
 
 
 def cause_html(cause: Cause) -> str:
-    """A message of some library's goes behind a plain one."""
+    """Give a cause's row. A library's own message is folded away behind our plain one."""
     plain, _, raw = (cause.cause or "").partition(": ")
     is_raw = plain in ("reading failed", "the page is damaged", "the picture is damaged") and raw[:1].isupper()
     told = f"<details><summary>{plain}</summary>{escape(raw)}</details>" if is_raw else escape(cause.cause or "")
@@ -40,7 +43,8 @@ def errors_html(errors: list[Cause], total: int) -> str:
     if not errors:
         return '<p class="note">None.</p>'
     rows = "".join(map(cause_html, errors))
-    if others := total - sum(row.errors for row in errors):
+    others = total - sum(row.errors for row in errors)
+    if others:
         rows += f"<tr><td>Rarer causes<td>{others:,}<td>"
     return f"<table><tr><th>Cause, and its files<th>Errors<th>Files{rows}</table>"
 
@@ -51,6 +55,15 @@ def unfinished_html(pages_missing: int, is_running: bool) -> str:
     return f'<p role="alert">This table is unfinished.{missing}{running}</p>' if missing or running else ""
 
 
+def shown_html(pages_by_fate: dict[str, int]) -> str:
+    """Say how many pages are shown, and why the others are not."""
+    told = f"{pages_by_fate.get('shown', 0):,} of {sum(pages_by_fate.values()):,} pages shown."
+    others = [f"{pages:,} {fate}" for fate, pages in pages_by_fate.items() if fate != "shown"]
+    if others:
+        told += f" The others: {'; '.join(others)}. The filter says which they are in each file."
+    return escape(told)
+
+
 def labelled(totals: Totals) -> dict[str, str]:
     labels = (name.replace("_", " ").capitalize().replace("ocr", "OCR") for name in totals._fields)
     return {label: f"{value:,}" for label, value in zip(labels, totals, strict=True) if value is not None}
@@ -58,11 +71,11 @@ def labelled(totals: Totals) -> dict[str, str]:
 
 def report_html(findings: Findings, table: str, is_running: bool) -> str:
     style, script = (with_viewer(__package__, name) for name in ("report.css", "report.js"))
-    listed = {"root": findings.root, "files": findings.files, "count": findings.totals.files}
+    listed = {"root": findings.root, "files": list(findings.accounts.by_file.items()), "count": findings.totals.files}
     return Template(files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
         table=escape(table),
         date=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
-        unfinished=unfinished_html(findings.pages_missing, is_running),
+        unfinished=unfinished_html(findings.accounts.pages_missing, is_running),
         listed=escape(json.dumps(listed, ensure_ascii=False), quote=False),
         style=style,
         script=script,
@@ -72,5 +85,6 @@ def report_html(findings: Findings, table: str, is_running: bool) -> str:
         totals="".join(f"<div><dt>{label}<dd>{value}</div>" for label, value in labelled(findings.totals).items()),
         histogram=histogram_html(findings.histogram),
         errors=errors_html(findings.causes, findings.totals.errors),
-        cards="".join(findings.cards.values()),
+        shown=shown_html(findings.accounts.pages_by_fate),
+        cards="".join(card.html for card in findings.cards.values()),
     )

@@ -4,6 +4,6 @@ from importlib.resources import files
 
 
 def with_viewer(package: str, name: str) -> str:
-    """A page's own .css or .js file, after the viewer's."""
+    """Give the text of a package's .css or .js file, after the viewer's."""
     shared = files(__package__).joinpath("viewer." + name.rpartition(".")[2])
     return "\n".join(file.read_text("utf-8") for file in (shared, files(package).joinpath(name)))
