@@ -192,7 +192,7 @@ def make_parser() -> argparse.ArgumentParser:
     formats.add_argument("--json", action="store_true", help="print one JSON object per hit")
     formats.add_argument("--csv", action="store_true", help="print the hits for a spreadsheet")
 
-    serve = commands.add_parser("serve", help="open a search page, reading and indexing the inputs meanwhile")
+    serve = commands.add_parser("serve", help="open a search page, and keep its index up to date with the inputs")
     serve.set_defaults(job=serve_command, parser=serve)
     serve.add_argument(
         "inputs", nargs="*", metavar="INPUT", help="documents or a pages table; none: --index, or a demo"
@@ -202,6 +202,7 @@ def make_parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=int, metavar="N", help="default: the one that this index had last")
     serve.add_argument("--no-browser", action="store_true", help="only print the page's address")
     serve.add_argument("--password", action="append", default=[], help="may be repeated; or SAIL_PDF_PASSWORD")
+    serve.add_argument("--max-prune", type=int, metavar="N", help="let so many files go from an empty or lost folder")
     add_reading_arguments(serve)
     add_engine_arguments(serve)
 

@@ -1,76 +1,173 @@
-"""Bring a pages table and an index up to date in the background, indexing what is read so far."""
+"""Keep a pages table and an index up to date with the inputs, in the background."""
 
+import queue
 import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from sail_pdf.core.errors import Error
-from sail_pdf.core.inputs import Say
+from sail_pdf.core.changes import Changes
+from sail_pdf.core.errors import Error, plain_errors
+from sail_pdf.core.inputs import InputFile, Say, list_pdfs
 from sail_pdf.core.progress import Progress
-from sail_pdf.ocr.api import write_pages
 from sail_pdf.pages.stored import list_parts
-from sail_pdf.search.build.api import write_index
 
-LOOK_SECONDS = 2
+from .archive import ServedIndex
+from .watching import watch
+
+LOOK_SECONDS = 2  # between looks at what has been read so far
+RELIST_SECONDS = 60  # stores and network drives send no word of a change
+
+Job = Callable[..., Changes]  # takes inputs, and a callback as `progress`
+
+
+class FollowedInputs(NamedTuple):
+    documents: list[str]  # files, folders and globs
+    tables: list[str]  # the user's own pages tables
+    pictures: bool
+
+
+class Listing(NamedTuple):
+    documents: dict[str, list[InputFile]]  # by input; one that is empty or cannot be reached is left out
+    table_parts: list[InputFile]
+
+    @property
+    def paths(self) -> set[str]:
+        return {file.path for files in self.documents.values() for file in files}
+
+
+def list_inputs(inputs: FollowedInputs) -> Listing:
+    listing = Listing({}, [])
+    for given in inputs.documents:
+        with suppress(Error), plain_errors():
+            listing.documents[given] = list_pdfs([given], lambda _: None, pictures=inputs.pictures)
+    for table in inputs.tables:
+        with suppress(Error), plain_errors():  # indexing tells why
+            listing.table_parts.extend(list_parts(table))
+    return listing
 
 
 @dataclass
-class Updating:
-    documents: list[str]
-    tables: list[str]  # the user's own, beside the one at `pages`
-    pages: str
-    index: str
-    reading: dict[str, Any]  # keywords for write_pages alone
-    shared: dict[str, Any]
+class Updater:
+    inputs: FollowedInputs
+    pages: str  # the table into which the documents are read
+    read: Job
+    index: Job
+    prunes: bool  # only a table and an index in our own cache are pruned unasked
+    archive: ServedIndex
     say: Say
-    counts: dict[str, Progress] = field(default_factory=dict)  # by the step that is going on
-    errors: list[str] = field(default_factory=list)
-    done: threading.Event = field(default_factory=threading.Event)
+    is_updating: bool
+    updates: int = 0  # that have ended
+    steps: dict[str, Progress] = field(default_factory=dict)  # that are going on
+    errors: list[str] = field(default_factory=list)  # of the last update
+    said: set[str] = field(default_factory=set)
+    changes: queue.SimpleQueue[set[str]] = field(default_factory=queue.SimpleQueue)
+    first_update_ended: threading.Event = field(default_factory=threading.Event)
     stopped: threading.Event = field(default_factory=threading.Event)
 
-    def attempt(self, step: str, job: Any, *arguments: object, **keywords: object) -> str | None:
-        """Gives the cause, if the job fails."""
+    def run(self) -> None:
+        """Update whenever the inputs differ from what the last update saw, until `stop` is called."""
+        watch([*self.inputs.documents, *self.inputs.tables], self.changes.put, self.stopped, self.say)
+        last_listing, touched = None, set[str]()
+        while not self.stopped.is_set():
+            listing = list_inputs(self.inputs)
+            if listing != last_listing or touched & listing.paths or self.errors:
+                self.is_updating = bool(self.inputs.documents or self.inputs.tables)
+                self.errors = self.update(listing)
+                self.updates += 1
+            else:
+                self.note_gone(listing)
+            self.is_updating, last_listing = False, listing
+            self.first_update_ended.set()
+            touched = self.wait_for_changes()
 
-        def note(progress: Progress) -> None:
-            if self.stopped.is_set():
-                raise Error("stopped")  # the job saves its work on the way out
-            if not progress.notice:
-                self.counts[step] = progress
-            elif step == "reading":
-                self.say(progress.notice)
+    def stop(self) -> None:
+        self.stopped.set()
+        self.first_update_ended.set()
+        self.changes.put(set())
 
-        self.counts[step] = Progress()
-        try:
-            job(*arguments, **keywords, **self.shared, progress=note)
-        except Error as error:
-            return str(error)
-        finally:
-            del self.counts[step]
+    def wait_for_changes(self) -> set[str]:
+        touched: set[str] = set()
+        with suppress(queue.Empty):
+            touched |= self.changes.get(timeout=RELIST_SECONDS)
+            while True:
+                touched |= self.changes.get_nowait()
+        return touched
+
+    def note_gone(self, listing: Listing) -> int | None:
+        """Stop offering the files that are gone. Gives the `max_prune` with which to prune them."""
+        with suppress(Error), plain_errors():  # the page tells of an index that cannot be read
+            max_prune = self.archive.check_all(listing.paths)
+            for notice in self.archive.kept:
+                self.say_once(notice)
+            return max_prune
         return None
 
-    def fail(self, cause: str | None) -> None:
-        if cause and not self.stopped.is_set():
-            self.errors.append(cause)
-            self.say(f"error: {cause}")
+    def update(self, listing: Listing) -> list[str]:
+        """Read in one thread, and meanwhile index what has been read so far. Gives the causes of failures."""
+        max_prune = self.note_gone(listing)
+        read_job = partial(self.read, prune=True, max_prune=max_prune) if self.prunes else self.read
+        index_job = partial(self.index, prune=self.prunes)
+        reading_errors: list[str] = []
 
-    def read(self) -> None:
-        if self.documents:
-            self.fail(self.attempt("reading", write_pages, self.documents, self.pages, **self.reading))
+        def read() -> None:
+            reading_errors.extend(self.attempt("reading", read_job, list(listing.documents)))
 
-    def run(self) -> None:
-        (reader := threading.Thread(target=self.read, daemon=True)).start()
-        indexed, cause = None, None
+        reader = threading.Thread(target=read, daemon=True)
+        reader.start()
+        indexed_parts, indexing_errors, is_reading = None, list[str](), True
+        while is_reading and not self.stopped.is_set():
+            reader.join(LOOK_SECONDS)
+            is_reading = reader.is_alive()
+            parts = self.parts_read()
+            if parts != indexed_parts or indexing_errors:  # it can fail while the table is being written
+                tables = [*self.inputs.tables, self.pages] if parts else self.inputs.tables
+                indexed_parts, indexing_errors = parts, self.attempt("indexing", index_job, tables)
+        reader.join()
+        if self.stopped.is_set():
+            return []
+        self.note_gone(list_inputs(self.inputs))
+        for cause in reading_errors + indexing_errors:
+            self.say_once(f"error: {cause}")
+        return reading_errors + indexing_errors
+
+    def parts_read(self) -> list[InputFile]:
+        with suppress(Error), plain_errors():  # reading tells why
+            return list_parts(self.pages) if self.inputs.documents else []
+        return []
+
+    def attempt(self, step: str, job: Job, inputs: list[str]) -> list[str]:
+        """Run a job, if it has inputs. Gives the cause if it fails."""
+        if not inputs:
+            return []
+        self.steps[step] = Progress()
         try:
-            while not self.stopped.is_set():
-                reader.join(LOOK_SECONDS)
-                is_last = not reader.is_alive()
-                parts = list_parts(self.pages) if self.documents else []
-                if (inputs := self.tables + [self.pages] * bool(parts)) and (parts != indexed or cause):
-                    # While the table is being written this may fail, and is then tried again.
-                    indexed, cause = parts, self.attempt("indexing", write_index, inputs, self.index)
-                if is_last:
-                    self.fail(cause)
-                    return
+            self.archive.note_moves(job(inputs, progress=partial(self.note_progress, step)).events)
+        except Error as error:
+            return [str(error)]
+        except Exception as error:  # a fault of ours must not leave the page waiting for ever
+            self.say_once(traceback.format_exc())
+            return [f"{type(error).__name__}: {error}"]
         finally:
-            reader.join()
-            self.done.set()
+            del self.steps[step]
+        return []
+
+    def note_progress(self, step: str, progress: Progress) -> None:
+        if self.stopped.is_set():
+            raise Error("stopped")  # the job saves its work on the way out
+        if not progress.notice:
+            self.steps[step] = progress
+        elif step == "reading":
+            self.say_once(progress.notice)
+
+    def say_once(self, notice: str) -> None:
+        if notice not in self.said:
+            self.said.add(notice)
+            self.say(notice)
+
+    def status(self) -> dict[str, Any]:
+        steps = {step: {"done": count.done, "total": count.total} for step, count in self.steps.copy().items()}
+        return {"updating": self.is_updating, "updates": self.updates, "steps": steps, "errors": self.errors}

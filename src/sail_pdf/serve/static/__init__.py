@@ -1,0 +1,1 @@
+"""The search page's HTML, style and scripts."""
