@@ -11,7 +11,6 @@ from sail_pdf.pages.flow import Passage, flow_of
 from sail_pdf.pages.types import Block, Page, Word
 
 from .inline import NO_LINK, PAGE_BREAK, StyledText, styled
-from .tables import html_table as html_table
 from .tables import markdown_table
 
 NUMBERED = re.compile(r"(\d{1,3})[.)] ")
