@@ -75,6 +75,11 @@ def test_a_formula_has_its_font_and_its_indices():
     assert having(MATH, data)[-1] == "n"
 
 
+def test_a_large_operator_is_a_word_of_its_own():
+    words = words_on(drawn(text(50, 100, "aSx R2"), claims={"S": "∑", "R": "√"}))
+    assert [word.text for word in words] == ["a", "∑", "x", "√2"]
+
+
 def test_a_word_is_raised_or_lowered_only_as_a_whole():
     content = [text(50, 100, "Sail"), text(70, 96, "note", 7), text(87, 100, "10"), text(98.2, 96, "6", 7)]
     data = drawn([*content, text(106, 100, "and"), text(126, 102, "low", 7)])

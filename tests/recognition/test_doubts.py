@@ -29,7 +29,14 @@ def letter_with(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["It is signed by الطاحونة today", "It comes from Петербург today", "המעבורת", "It says εισιτήρια on it"]
+    "line",
+    [
+        "It is signed by الطاحونة today",
+        "It comes from Петербург today",
+        "המעבורת",
+        "He said הערב and left",
+        "It says εισιτήρια on it",
+    ],
 )
 def test_a_few_words_in_another_script_make_the_page_doubtful_and_leave_a_trace(line):
     row = reading(letter_with(line), "auto")

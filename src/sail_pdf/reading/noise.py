@@ -32,6 +32,8 @@ def is_noise(layer: str) -> bool:
     if not signs.isascii() and (is_jumble_of_scripts(signs) or is_rare_han(signs)):
         return True
     # Languages in Latin script have 35 to 60% vowels and accented letters. A shuffled alphabet has about 23%.
-    letters = "".join(re.findall("[a-zß-ɏḀ-ỿ]{4,}", layer.lower()))
+    # Each word counts once, since a table may repeat one in every row.
+    words = set(re.findall("[a-zß-ɏḀ-ỿ]{4,}", layer.lower()))
+    letters = "".join(words)
     consonants = sum(map(letters.count, "bcdfghjklmnpqrstvwxz"))
     return len(letters) >= 60 and not 0.2 < consonants / len(letters) < 0.72

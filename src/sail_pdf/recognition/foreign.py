@@ -23,7 +23,7 @@ TOO_LONG, FAR_TOO_LONG = 1.15, 1.6  # a word that takes so many times the room o
 # Writing crosses so many strokes in a line's height, and so much of it is ink. Rules, bar codes and stains differ.
 STROKES, INKED = (1.2, 4.5), (0.1, 0.55)
 GREEK, HORNED, VIETNAMESE = re.compile("[α-ωΑ-Ω]"), re.compile("[ươƯƠ]"), re.compile("[ươƯƠđĐă]")
-GREEK_WORD = re.compile("[α-ω]{3}")
+GREEK_WORD = re.compile("(?:[α-ω][à-ÿ]?){3}")
 # Small Cyrillic letters look like Latin capitals, or like Greek letters.
 LOOKS_CYRILLIC = re.compile("^[a-z][A-Z]|[a-z]{2}[A-Z]|[a-z][α-ω][a-z]")
 
@@ -105,5 +105,11 @@ def passed_over(reading: LineReading) -> list[Strip]:
     inked = np.flatnonzero(cutting.ink[cutting.top : cutting.bottom - cutting.height // 3].any(axis=0))
     unread = inked[np.abs(inked[:, None] - seen).min(axis=1, initial=np.inf) > reach]
     stretches = np.split(unread, np.flatnonzero(np.diff(unread) > reach) + 1) if len(unread) else []
-    bounds = [(float(stretch[0]), float(stretch[-1] + 1)) for stretch in stretches]
-    return [cutting.part(left, right) for left, right in bounds if looks_written(cutting, left, right)]
+    places = []
+    for stretch in stretches:
+        # The word's first and last letters may lie within the reach of its neighbours'.
+        columns = inked[(inked > stretch[0] - reach / 2) & (inked < stretch[-1] + reach / 2)]
+        left, right = float(columns[0]), float(columns[-1] + 1)
+        if looks_written(cutting, left, right):
+            places.append(cutting.part(left, right))
+    return places

@@ -27,6 +27,7 @@ WIDEST_TRACKING = 0.85
 COLUMN_GAP = 0.9  # if it is also far wider than its line's spaces
 SHORTEST_LEADER = 5  # dots; an ellipsis has fewer
 DOTS = {".": 1, "·": 1, "․": 1, "…": 2}
+LARGE_OPERATORS = set("∑∏∫∮⋃⋂√")
 UP, DOWN = 1, -1  # a glyph's shift
 VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]", re.IGNORECASE)
 
@@ -76,6 +77,20 @@ def strike_ends(placed: Placed, is_struck: np.ndarray, texts: list[str]) -> np.n
     """For each glyph but the last, whether a strike begins or ends there within a word, as where 30 became 60."""
     is_letter = np.array([text[-1:].isalnum() for text in texts])[placed.text]
     return (is_struck[1:] != is_struck[:-1]) & is_letter[1:] & is_letter[:-1]
+
+
+def operator_ends(placed: Placed, shifted: np.ndarray, texts: list[str]) -> np.ndarray:
+    """For each glyph but the last, whether a large operator with its indices begins or ends there. √2 stays whole."""
+    ends = np.zeros(len(placed), bool)
+    is_operator = np.array([text in LARGE_OPERATORS for text in texts])[placed.text]
+    for start in np.flatnonzero(is_operator[:-1]).tolist():
+        if texts[placed.text[start]] == "√" and texts[placed.text[start + 1]].isdigit():
+            continue
+        last = start
+        while last + 1 < len(placed) and shifted[last + 1] and placed.size[last + 1] < SMALLER * placed.size[start]:
+            last += 1
+        ends[[start - 1, last]] = True
+    return ends[:-1]
 
 
 def shifts_in_line(placed: Placed, runs: list[slice]) -> list[int]:
@@ -208,6 +223,7 @@ def words_of(glyphs: np.ndarray, page: OpenPage, lettering: Lettering, are_hidde
 
     is_struck, shifted = are_struck(placed, glyphs, page), shifts(placed)
     ends = word_ends(placed, glyphs, texts) | strike_ends(placed, is_struck, texts)
+    ends |= operator_ends(placed, shifted, texts)
     firsts = np.flatnonzero(np.append(True, ends))
     bounds = [*firsts.tolist(), len(placed)]
     glyph_styles = type_styles(glyphs, page.drawing, lettering.fonts)[placed.glyph]
