@@ -18,6 +18,7 @@ from searchable.tables import LINES, row_of, words_of, write_table
 from sail_pdf import Error, write_pages, write_searchable
 from sail_pdf.pages import stored
 from sail_pdf.searchable import api as searchable
+from sail_pdf.searchable.main import main
 from support import LOSES_A_TASK, SEARCHABLE, picture_of, run_script, save, scanned_pdf, typed_pdf, unix_only
 
 ODD_NAME = "2024/請求書 März's [final] 100% #2.PDF"
@@ -261,12 +262,15 @@ def test_a_table_that_cannot_be_read_is_refused(tmp_path, name, data, cause):
         write_searchable(str(tmp_path), tmp_path.with_name("out"))
 
 
-def test_wrong_folders_and_usage(tmp_path):
+def test_wrong_folders_and_usage(tmp_path, monkeypatch, capsys):
     with pytest.raises(Error, match="not a folder"):
         write_searchable(str(tmp_path / "missing"), tmp_path.with_name("out"))
     with pytest.raises(Error, match="lacks the columns"):
         write_searchable(str(tmp_path), tmp_path.with_name("out"))
-    assert "--out" in run_script(SEARCHABLE, tmp_path, code=2).stderr
+    monkeypatch.setattr("sys.argv", ["sail-pdf-searchable", str(tmp_path)])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert "--out is needed" in capsys.readouterr().err
 
 
 def test_the_demo_leaves_nothing(tmp_path):
@@ -320,8 +324,8 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3, sail):
     table = write_table(tmp_path / "pages", rows)
     store.put_file(table / "part-1.parquet", f"{s3}/pages/part-1.parquet")
 
-    done = run_script(SEARCHABLE, f"{s3}/pages", "--out", f"{s3}/out", "--remote", cluster)
-    assert "outside --out" in note_on("escape.pdf", done)
+    copies = write_searchable(f"{s3}/pages", f"{s3}/out", remote=cluster).copies
+    assert [copy.note for copy in copies if "escape" in copy.path] == ["its copy would lie outside --out"]
     assert text_of(io.BytesIO(store.cat_file(f"{s3}/out/{ODD_NAME}"))) == " ".join(LINES)
     assert counts_of(write_searchable(f"{s3}/pages", f"{s3}/out", spark=sail)) == (0, 2, 1)
 
