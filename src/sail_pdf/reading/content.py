@@ -88,13 +88,14 @@ def look_at_pictures(
     The page's typed text must be switched off meanwhile. `checker` reads a sample of the hidden text, if it is given.
     """
     typed_letters, unread = letters_in(content.lines), []
-    fields = np.array([note.box for note in page.notes if note.values]).reshape(-1, 4)
-    in_notes = corners_of(flat(content.lines)) if any(note.may_show_more for note in page.notes) else fields
+    in_notes = np.array([note.box for note in page.notes if note.values]).reshape(-1, 4)
+    if any(note.may_show_more for note in page.notes):  # a stamp's typed words are still drawn
+        in_notes = np.concatenate([in_notes, corners_of(flat(content.lines))])
     for box in places:
         glance = glance_at(page, box)
         hidden = lying_on(glance, layer)
         layer = [line for line in layer if line not in hidden]
-        known = np.concatenate([fields, in_notes, corners_of(flat(hidden))])
+        known = np.concatenate([in_notes, corners_of(flat(hidden))])
         letters = letters_shown(page, glance, known, typed_letters, MOST_UNCOVERED * letters_in(hidden))
         if max(letters, letters_in(hidden)) > typed_letters:
             content.grounds.append(box)

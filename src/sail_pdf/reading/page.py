@@ -135,7 +135,7 @@ def judged(page: OpenPage, content: Content, reader: Reader) -> Page:
     )
     if content.has_unchecked_layer:
         reading = replace(reading, revision=LAYER_UNCHECKED)
-    may_be_stamp = letters <= STAMP_LENGTH and page.room_for_letters() > 3 * letters
+    may_be_stamp = letters <= STAMP_LENGTH and len(image_boxes(page)) and page.room_for_letters() > 3 * letters
     if may_be_stamp and confidence is None and page.has_broken_image():
         return replace(reading, status="error", error=BROKEN_IMAGE)
     if content.lacks_ocr:
