@@ -41,7 +41,8 @@ def keep_up(spark, table, source, make):
 def ask(spark, lake, question):
     if "%" in lake.as_uri():  # Sail would write to "a%20b" for "a b"
         sys.exit(f"error: Sail's Delta tables need a path without spaces, accents or other signs, unlike {lake}")
-    files = spark.read.format("delta").load(str(lake / "files")).selectExpr("*", "sha2(content, 256) AS version")
+    files = spark.read.format("delta").load(str(lake / "files"))
+    files = files.selectExpr("id", "content", "coalesce(sha2(content, 256), 'none') AS version")
     pages = keep_up(spark, lake / "pages", files, lambda new: pdf.read_pages(new, "content"))
     chunks = keep_up(spark, lake / "chunks", pages, lambda new: pdf.embed(pdf.chunk_pages(new), "text"))
     chunks.createOrReplaceTempView("chunks")

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
 from sail_pdf.core.errors import Error, UsageError
@@ -67,7 +67,8 @@ def map_documents(
             if "rows" not in answer:
                 raise Error(f"{document[0].get('path') or 'a document'}: {answer['error']}")
             made += answer["rows"]
-        return with_passed_columns(rows.select(shown), [0] * len(made), pa.Table.from_pylist(made, schema))
+        joined = with_passed_columns(rows.select(shown), [0] * len(made), pa.Table.from_pylist(made, schema))
+        return joined.cast(to_arrow_schema(result))  # the engine gives time zones other names than it takes back
 
     send_code_with_udfs()
     key = F.to_json(F.struct(*(quoted(name).alias(f"key{number}") for number, name in enumerate(keys))))  # of any type
