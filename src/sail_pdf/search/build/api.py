@@ -15,7 +15,7 @@ from sail_pdf.core.errors import UsageError, plain_errors
 from sail_pdf.core.isolation.limits import PAGE_SECONDS
 from sail_pdf.core.options import Location, Locations, as_list, engine_options
 from sail_pdf.core.plan import run_update
-from sail_pdf.core.privacy import make_output_folder, may_be_public
+from sail_pdf.core.privacy import OutputFolder
 from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.spark.engine import open_engine
 from sail_pdf.core.storage import absolute
@@ -26,7 +26,7 @@ from ..store.opening import Choices, index_as_chosen, open_writer
 from ..store.writer import IndexWriter
 from .comparing import changed_pages
 from .dry_run import estimate
-from .sources import Sources, find_sources, kept_columns, open_inputs
+from .sources import find_sources, kept_columns, open_inputs
 from .summary import TOTALS, IndexSummary, find_gaps, known_failures
 from .update import IndexUpdate, Options, ReadPdfs
 
@@ -35,55 +35,54 @@ def write_index(
     inputs: Locations,
     index: Location,
     *,
-    model: Location | None = None,
-    password: str | Iterable[str] | None = None,
     exclude: str | Iterable[str] | None = None,
-    keep: str | Iterable[str] | None = None,
+    sample: int | None = None,
+    password: str | Iterable[str] | None = None,
+    page_seconds: float = PAGE_SECONDS,
+    model: Location | None = None,
     chunk_tokens: int | None = None,
+    keep: str | Iterable[str] | None = None,
     cluster: str | None = None,
     refresh: bool = False,
     prune: bool = False,
     max_prune: int | None = None,
-    dry_run: bool = False,
-    sample: int | None = None,
-    strict: bool = False,
-    page_seconds: float = PAGE_SECONDS,
     workers: int | None = None,
     remote: str | None = None,
     spark: SparkSession | None = None,
     progress: ProgressCallback | None = None,
+    strict: bool = False,
+    dry_run: bool = False,
 ) -> IndexSummary:
     """Bring an index up to date with PDFs and pages tables. Only new text is embedded.
 
     Args:
         inputs: Pages tables, and PDFs or folders, globs and URLs of them. Of a PDF only the typed text is read.
         index: The index's folder or URL. It is made if it is missing, and upgraded if its format is older.
-        model: The embedding model of a new index: a Hugging Face repository, or a folder.
-        password: Passwords to try on locked PDFs.
         exclude: Globs of documents to leave out.
-        keep: Columns of the pages tables to keep, for `where` and for the hits.
+        sample: Take only so many of the documents.
+        password: Passwords to try on locked PDFs.
+        page_seconds: How long one page may take to read.
+        model: The embedding model of a new index: a Hugging Face repository, or a folder.
         chunk_tokens: The size of a new index's chunks.
+        keep: Columns of the pages tables to keep, for `where` and for the hits.
         cluster: `auto` clusters the vectors from 50,000 chunks on, or `always` or `never`. The index remembers it.
         refresh: Cut the pages that an older release has indexed into chunks anew.
         prune: Remove the documents that are gone from the inputs.
         max_prune: Do nothing if more documents than this would be pruned.
-        dry_run: Only say what would happen, and how long it would take.
-        sample: Take only so many of the documents.
-        strict: Raise at the end if any file has an error.
-        page_seconds: How long one page may take to read.
         workers: How many tasks run at once. The default is one for each core.
         remote: The `sc://` URL of a Spark Connect server to run on.
         spark: A Spark Connect session to run in.
         progress: Called with each `Progress`.
+        strict: Raise at the end if any file has an error.
+        dry_run: Only say what would happen, and how long it would take.
 
     Example:
         >>> summary = write_index("pages", "index", prune=True)
         >>> print(summary.pages_embedded, "pages embedded")
     """
     engine_choice = engine_options(workers, remote, spark)
-    options = Options(
-        reading_with(ocr="never", password=password, page_seconds=page_seconds), refresh, prune, max_prune
-    )
+    reading = reading_with(ocr="never", password=password, page_seconds=page_seconds)
+    options = Options(reading, refresh, prune, max_prune)
     url, reporter, started = absolute(index), Reporter(progress), time.monotonic()
     if not as_list(inputs):
         raise UsageError("give at least one input")
@@ -96,26 +95,21 @@ def write_index(
         for table in sources.tables:
             stack.enter_context(table.in_use())
         opened = open_inputs(engine, sources, chosen.kept, as_list(exclude), sample)
+        folder = OutputFolder(url, reporter.say)
         if dry_run:
             chosen.check()
-            summary = foresee(IndexUpdate(engine, chosen, None, opened, options, reporter), started)
+            summary = foresee(IndexUpdate(engine, chosen, None, opened, options, folder, reporter), started)
         else:
-            make_index_folder(url, sources, bool(options.reading.documents.passwords), reporter)
-            writer = stack.enter_context(open_writer(engine, chosen, reporter.say))
+            folder.make(sources.files, may_be_locked=bool(reading.documents.passwords and sources.pdfs))
+            writer = stack.enter_context(open_writer(engine, chosen, reporter))
             try:
-                summary = carry_out(IndexUpdate(engine, writer.index, writer, opened, options, reporter), writer)
+                summary = carry_out(
+                    IndexUpdate(engine, writer.index, writer, opened, options, folder, reporter), writer
+                )
             except PySparkException:
                 writer.index.blame()
                 raise
     return checked(summary, strict)
-
-
-def make_index_folder(url: str, sources: Sources, has_passwords: bool, reporter: Reporter) -> None:
-    """A new index is its owner's alone unless all may read every input."""
-    files = [*sources.pdfs, *(file for table in sources.tables for file in table.files)]
-    is_public = may_be_public((file.path for file in files), url, is_locked=has_passwords and bool(sources.pdfs))
-    if notice := make_output_folder(url, is_public):
-        reporter.say(notice)
 
 
 def foresee(update: IndexUpdate, started: float) -> IndexSummary:

@@ -10,8 +10,8 @@ from sail_pdf.core.changes import FileState
 from sail_pdf.core.inputs import InputFile, same_file_in_sql
 from sail_pdf.core.isolation.limits import Limits
 from sail_pdf.core.spark.engine import Engine
-from sail_pdf.pages.formats import kind_of_old_error
 
+from ..store.formats import kind_of_error
 from ..store.index import Index
 from ..store.schema import PAGE, SHAPE, SLOT
 from ..store.views import read_or_send
@@ -62,7 +62,7 @@ FROM {stated} GROUP BY path
 """
 
 
-class Stamp(NamedTuple):
+class DocumentStamp(NamedTuple):
     """Differs whenever a document's rows do."""
 
     file: str | None  # its size and time
@@ -103,11 +103,7 @@ def unread_files(
     Each has its `stamp`, and the pages that have been `given_up` under these limits.
     """
     errors = engine.table("pages").select("error", "error_kind", "error_limit").distinct().collect()
-    repeating = {
-        row.error
-        for row in errors
-        if limits.would_repeat(*((row.error_kind, row.error_limit) if row.error_kind else kind_of_old_error(row.error)))
-    }
+    repeating = {row.error for row in errors if limits.would_repeat(*kind_of_error(row.asDict()))}
     engine.view("repeating", engine.send(pa.table({"repeating": pa.array(repeating, pa.string())})))
     listed = engine.send_files(files)
     for pages in tables:
@@ -137,6 +133,6 @@ def states_of(engine: Engine, pages: DataFrame) -> dict[str, FileState]:
     engine.view("stated", pages)
     states = {}
     for row in engine.sql(STATES).toArrow().to_pylist():
-        stamp = Stamp(row["file"], row["rows"], row["text"], row["stamp"])
+        stamp = DocumentStamp(row["file"], row["rows"], row["text"], row["stamp"])
         states[row["path"]] = FileState((row["file"], row["text"]), stamp, row["error"])
     return states

@@ -11,6 +11,7 @@ from sail_pdf.embedding.models.embedding import Model, embed_passage
 from sail_pdf.embedding.pages import Above, above_each, asides_of, chunk_page, count_terms, embedded_text
 from sail_pdf.pages.types import Page
 
+from ..store.formats import kind_of_error
 from ..store.schema import FORMAT_VERSION, INT, TEXT
 
 ABOVE = pa.struct({"heading": TEXT, "headings": pa.list_(TEXT), "caption": pa.list_(TEXT)})
@@ -50,11 +51,13 @@ def embed_page(row: Row, recipe: Recipe) -> Row:
         for chunk in chunks
     ]
     counted = count_terms(text, asides, [chunk.context for chunk in chunks])
-    document = page.document or {}
+    document, (error_kind, error_limit) = page.document or {}, kind_of_error(row)
     return row | {
         **{name: document.get(name) for name in ("title", "author", "created")},
         "page_id": page_id_of(row["path"], page.page),
         "doc": posixpath.basename(row["path"]),
+        "error_kind": error_kind,
+        "error_limit": error_limit,
         "text": text,
         "asides": asides,
         "length": counted.length,

@@ -74,7 +74,7 @@ def embedding_job(place: Workplace, recipe: Recipe) -> tuple[Callable[[Run, Iter
 
 
 @dataclass
-class Round:
+class EmbeddingRound:
     """Indexes some documents, which are few enough for the engine to hold their words."""
 
     engine: Engine

@@ -21,7 +21,7 @@ from sail_pdf.reading.document import read_spans, settled
 from ..store.views import read_or_send
 from .columns import READ, WORDS
 
-STAGED_PAGES = pa.schema([*READ, WORDS])
+STAGED_PAGES = pa.schema([*READ, WORDS, ("is_unlocked", pa.bool_())])  # by one of the passwords
 
 
 def typed_pages(run: Run, task: Task, listed: Row) -> Iterator[Product]:
@@ -37,12 +37,13 @@ def typed_pages(run: Run, task: Task, listed: Row) -> Iterator[Product]:
         numbers = [number for number in range(1, file["page_count"] + 1) if number not in given_up]
         rows = settled(run, task, (yield from read_spans(run, task, file, numbers)))
         rows += [file | page | {"status": "error"} for page in given_up.values()]
+        rows[0]["is_unlocked"] = file.get("is_locked")
     yield pa.Table.from_pylist(rows, STAGED_PAGES)
 
 
 def write_pages_read(rows: pa.Table, stem: str) -> pa.Table:
     write_part(f"{stem}.parquet", rows)
-    return pa.table({"path": rows["path"].unique()})
+    return rows.group_by("path", use_threads=False).aggregate([("is_unlocked", "any")])
 
 
 class ReadFiles:
@@ -52,6 +53,7 @@ class ReadFiles:
         self.engine, self.staging = engine, staging
         self.files: dict[str, list[str]] = {}  # by staged file, the documents that count in it
         self.paths: set[str] = set()
+        self.has_unlocked = False
 
     def read(self, unread: pa.Table, task: Task, count: Callable[[int], object]) -> None:
         def remaining() -> DataFrame:
@@ -73,6 +75,7 @@ class ReadFiles:
         if self.paths.isdisjoint(paths):
             self.files[f"{receipt.stem}.parquet"] = paths
             self.paths.update(paths)
+            self.has_unlocked |= any(receipt.keys["is_unlocked_any"].to_pylist())
 
     def pages(self, paths: Collection[str] | None = None) -> DataFrame:
         """The pages of all the documents, or of some."""

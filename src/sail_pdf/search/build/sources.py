@@ -27,6 +27,11 @@ class Sources(NamedTuple):
     pdf_inputs: list[str]
     pdfs: list[InputFile]
 
+    @property
+    def files(self) -> list[str]:
+        """The PDFs, and the tables' parts."""
+        return [file.path for files in [self.pdfs, *(table.files for table in self.tables)] for file in files]
+
 
 class TableInput(NamedTuple):
     stored: StoredPages
@@ -109,14 +114,12 @@ def fitting_columns(table: StoredPages) -> list[str]:
 def pages_of_table(engine: Engine, table: StoredPages, kept: pa.Schema, paths: list[str] | None = None) -> DataFrame:
     """A table's rows with the columns of READ and the kept ones. Those of some `paths` come with their words."""
     wanted = pa.schema([*READ, *kept] if paths is None else [*READ, *kept, WORDS])
-    present = [
-        name for name in [*fitting_columns(table), *kept.names] if name in {*wanted.names} & {*table.schema.names}
-    ]
-    rows = (
-        table.frame(engine, present, shared=True)
-        if paths is None
-        else table.frame(engine, present, shared=True, path=paths)
-    )
+    present = [name for name in fitting_columns(table) if name in wanted.names]
+    present += [name for name in kept.names if name in table.schema.names]
+    if paths is None:
+        rows = table.frame(engine, present, shared=True)
+    else:
+        rows = table.frame(engine, present, shared=True, path=paths)
     return in_shape(rows, present, wanted).withColumn("pages_table", F.lit(table.url))
 
 

@@ -13,6 +13,7 @@ from sail_pdf.core.changes import FileState
 from sail_pdf.core.errors import FileChanged, StorageFault
 from sail_pdf.core.isolation.workers import Row
 from sail_pdf.core.plan import States, Step
+from sail_pdf.core.privacy import OutputFolder
 from sail_pdf.core.progress import Reporter
 from sail_pdf.core.pruning import gone_from
 from sail_pdf.core.spark.engine import Engine
@@ -25,7 +26,7 @@ from ..store.writer import IndexWriter
 from .columns import READ, WORDS
 from .comparing import Difference, difference_of, offer_pages, states_of, unread_files, with_hashes
 from .dry_run import inspect_files, states_once_read
-from .indexing import Counts, Round
+from .indexing import Counts, EmbeddingRound
 from .reading import ReadFiles
 from .sources import Inputs, in_shape, pages_of_table, paths_of
 
@@ -70,6 +71,7 @@ class IndexUpdate:
     writer: IndexWriter | None
     inputs: Inputs
     options: Options
+    folder: OutputFolder
     reporter: Reporter
     counts: Counts = field(default_factory=Counts)
     read: ReadFiles | None = None  # by the last step
@@ -91,9 +93,9 @@ class IndexUpdate:
         if not absent or not (options.prune or inputs.chosen - self.before.keys()):
             return {}  # unless they are pruned, they matter only as the former paths of new files
         say = self.reporter.say if options.prune else lambda _: None
-        gone = (
-            gone_from(inputs.sources.pdf_inputs, absent, say, options.max_prune) if inputs.sources.pdf_inputs else set()
-        )
+        gone: set[str] = set()
+        if inputs.sources.pdf_inputs:
+            gone |= gone_from(inputs.sources.pdf_inputs, absent, say, options.max_prune)
         if inputs.tables:
             urls = [table.stored.url for table in inputs.tables]
             gone |= absent.intersection(paths_of(self.offer_pages().where(F.col("pages_table").isin(urls))))
@@ -111,8 +113,8 @@ class IndexUpdate:
                 pages = pages.join(engine.send_paths(taken), "path", "semi")
             yield self.plan_embedding(pages, partial(pages_of_table, engine, stored, kept), stored.check_unchanged)
         unread = self.unread_pdfs()
-        for start in range(0, len(unread), BATCH_FILES if self.writer else len(unread) or 1):
-            yield self.plan_reading(unread.slice(start, BATCH_FILES) if self.writer else unread)
+        for start in range(0, len(unread), BATCH_FILES):
+            yield self.plan_reading(unread.slice(start, BATCH_FILES))
             if read := self.read:  # that step was carried out
                 yield self.plan_embedding_of(read)
                 read.delete()
@@ -174,6 +176,8 @@ class IndexUpdate:
         if isinstance(step, ReadPdfs):
             self.read = ReadFiles(self.engine, self.writer.staging)
             self.read.read(step.unread, self.options.reading.task, self.count_read)
+            if self.read.has_unlocked:
+                self.folder.note_locked_input()
             return
 
         def finish(paths: list[str]) -> None:
@@ -187,9 +191,10 @@ class IndexUpdate:
         for paths in rounds_of({path: step.foreseen[path].stamp.rows for path in changed}):
             pages = with_hashes(step.with_words(paths), self.index.kept)
             lost_pages = [page_id for path in paths for page_id in lost.get(path, ())]
-            round_ = Round(self.engine, writer, self.reporter, self.counts, pages, lost_pages, finish)
-            round_.run(self.options.refresh, step.check_source)
-            if sum(writer.index.parts[part] for part in writer.index.unsettled) >= PART_PAGES:
+            embedding = EmbeddingRound(self.engine, writer, self.reporter, self.counts, pages, lost_pages, finish)
+            embedding.run(self.options.refresh, step.check_source)
+            unsettled_pages = sum(writer.index.parts[part] for part in writer.index.unsettled)
+            if unsettled_pages >= PART_PAGES * self.engine.workers:  # enough to give each worker a part to merge
                 writer.settle()
         if only_shortened := sorted(lost.keys() - changed.keys()):
             writer.commit(removed=[page_id for path in only_shortened for page_id in lost[path]])

@@ -6,6 +6,7 @@ no terms for amounts and dates, no slots and no clusters. Both answer as they ar
 
 import shlex
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -52,13 +53,15 @@ def upgraded_tables(tables: dict[str, pa.Table]) -> dict[str, pa.Table]:
     }
 
 
+def kind_of_error(page: Mapping[str, Any]) -> tuple[str | None, float | None]:
+    """A page's `error_kind` and `error_limit`. Older indexes and tables have only the error's sentence."""
+    if page.get("error_kind") or page.get("status") not in (None, "error"):
+        return page.get("error_kind"), page.get("error_limit")
+    return kind_of_old_error(page.get("error"))
+
+
 def with_error_kinds(pages: pa.Table) -> pa.Table:
-    """Older formats have only the sentence of an error."""
-    columns = pages.select(["error", "error_kind", "error_limit"]).to_pylist()
-    found = [
-        (row["error_kind"], row["error_limit"]) if row["error_kind"] else kind_of_old_error(row["error"])
-        for row in columns
-    ]
+    found = list(map(kind_of_error, pages.select(["status", "error", "error_kind", "error_limit"]).to_pylist()))
     pages = with_column(pages, "error_kind", [kind for kind, _ in found])
     return with_column(pages, "error_limit", [limit for _, limit in found])
 

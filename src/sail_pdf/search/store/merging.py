@@ -69,8 +69,11 @@ def plan_segments(index: Index) -> list[list[str]]:
             if not groups or pages_in([*groups[-1], part]) > SEGMENT_PAGES:
                 groups.append([])
             groups[-1].append(part)
-    for parts in sorted((segment.parts for segment in index.segments.values()), key=pages_in) if groups else ():
+    small = [[part] for part in loose if is_small(index.parts[part])]
+    if not groups:
+        return small
+    for parts in sorted((segment.parts for segment in index.segments.values()), key=pages_in):
         pages, room = pages_in(parts), SEGMENT_PAGES - pages_in(groups[-1])
         if not is_small(pages) and pages <= min(2 * pages_in(groups[-1]), room):
             groups[-1] += parts
-    return groups + [[part] for part in loose if is_small(index.parts[part])]
+    return groups + small

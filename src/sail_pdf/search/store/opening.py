@@ -8,14 +8,14 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from sail_pdf.core.errors import Error
-from sail_pdf.core.inputs import Say
 from sail_pdf.core.locking import sole_writer
-from sail_pdf.core.options import check_choice, check_number
+from sail_pdf.core.options import check_choice
 from sail_pdf.core.parts import open_staging
+from sail_pdf.core.progress import Reporter
 from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import is_vacant
-from sail_pdf.embedding.chunks import CHUNK_TOKENS, FEWEST_TOKENS
 from sail_pdf.embedding.models.embedding import DEFAULT_MODEL, Model, choose_model, load_model
+from sail_pdf.embedding.pages import chunk_tokens_for
 
 from .clusters import CLUSTER_CHOICES
 from .files import Workplace
@@ -55,17 +55,13 @@ def model_for(index: Index | None, choice: str | None) -> Model:
     return held
 
 
-def chunk_tokens_for(index: Index | None, model: Model, choice: int | None) -> int:
+def chunk_size_for(index: Index | None, model: Model, choice: int | None) -> int:
     if index and index.parts:
         if choice not in (None, index.chunk_tokens):
             held = f"{index.url} has chunks of {index.chunk_tokens} tokens"
             raise Error(f"{held}, and the scores of two sizes would not compare: use a new --index")
         return index.chunk_tokens
-    tokenizer, _ = load_model(model)
-    room = model.tokens - len(tokenizer.encode(model.passage_prefix))
-    tokens = min(CHUNK_TOKENS, room) if choice is None else choice
-    check_number("--chunk-tokens", tokens, FEWEST_TOKENS, room)
-    return tokens
+    return chunk_tokens_for(model, choice, "--chunk-tokens")
 
 
 def with_columns(kept: pa.Schema, more: pa.Schema) -> pa.Schema:
@@ -85,19 +81,19 @@ def index_as_chosen(url: str, choices: Choices) -> Index:
     return replace(
         index,
         model=model,
-        chunk_tokens=chunk_tokens_for(old, model, choices.chunk_tokens),
+        chunk_tokens=chunk_size_for(old, model, choices.chunk_tokens),
         cluster=choices.cluster or index.cluster,
         kept=with_columns(index.kept, choices.kept),
     )
 
 
 @contextmanager
-def open_writer(engine: Engine | None, chosen: Index, say: Say) -> Iterator[IndexWriter]:
+def open_writer(engine: Engine | None, chosen: Index, reporter: Reporter) -> Iterator[IndexWriter]:
     """The one writer of a new or an existing index, which is sound and of the newest format when it is handed over.
 
     `chosen` is from `index_as_chosen`. Without an engine, the tasks run in this process.
     """
-    url = chosen.url
+    url, say = chosen.url, reporter.say
     with sole_writer(url) as check_lock:
         found = existing_index(url)  # again, now that nobody else can change it
         if found and found.parts and (found.model, found.chunk_tokens) != (chosen.model, chosen.chunk_tokens):
@@ -111,7 +107,7 @@ def open_writer(engine: Engine | None, chosen: Index, say: Say) -> Iterator[Inde
         index = replace(index, model=chosen.model, chunk_tokens=chosen.chunk_tokens, cluster=chosen.cluster)
         with open_staging(engine, url, say) as staging:
             place = Workplace(url, staging.folder, with_columns(index.kept, chosen.kept))
-            writer = IndexWriter(index, place, staging, check_lock)
+            writer = IndexWriter(index, place, staging, check_lock, reporter)
             try:
                 if index.version < FORMAT_VERSION or index.kept != place.kept:
                     writer.upgrade()

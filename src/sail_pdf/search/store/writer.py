@@ -4,12 +4,12 @@ import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sail_pdf.core.parts import Staging
+from sail_pdf.core.progress import Reporter
 from sail_pdf.core.sink import writing_to
 from sail_pdf.core.storage import DRAFT, delete, move, names_in
 
@@ -24,7 +24,7 @@ from .segments import StagedSegment, stage_segment
 SAMPLED_PAGES = 2000  # they give the spread of a question's cosines to within 2%
 
 
-class Holdings(NamedTuple):
+class PartContents(NamedTuple):
     pages_of: dict[str, int]  # by path
     page_ids: np.ndarray
 
@@ -35,26 +35,27 @@ class IndexWriter:
     place: Workplace
     staging: Staging
     check_lock: Callable[[], None]
-    holdings: dict[str, Holdings] = field(default_factory=dict)  # by part, of those that have been looked at
+    reporter: Reporter
+    known: dict[str, PartContents] = field(default_factory=dict)  # by part, of those that have been looked at
 
-    def run_tasks(self, tasks: Sequence[Callable[[], Any]]) -> list[Any]:
-        """Give each task's result, in which a named tuple has become a list."""
-        url = self.index.url
+    def run_tasks(self, task: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """Give `task(place, *job)` for each job. A named tuple comes back as a list."""
+        place = self.place
 
-        def run_one(_: object, task: Callable[[], Any]) -> Any:
-            with writing_to(url):
-                return task()
+        def run_one(_: object, job: tuple[Any, ...]) -> Any:
+            with writing_to(place.url):
+                return task(place, *job)
 
-        return self.staging.tasks.run(run_one, tasks)
+        return self.staging.tasks.run(run_one, jobs)
 
-    def stage_parts(self, tasks: Sequence[Callable[[], StagedPart]]) -> list[StagedPart]:
-        return list(map(StagedPart._make, self.run_tasks(tasks)))
+    def stage_parts(self, task: Callable[..., StagedPart], jobs: Sequence[tuple[Any, ...]]) -> list[StagedPart]:
+        return list(map(StagedPart._make, self.run_tasks(task, jobs)))
 
-    def holdings_of(self, part: str) -> Holdings:
-        if part not in self.holdings:
+    def contents_of(self, part: str) -> PartContents:
+        if part not in self.known:
             pages = self.place.read("pages", part, ["path", "page_id"])
-            self.holdings[part] = Holdings(Counter(pages["path"].to_pylist()), pages["page_id"].to_numpy())
-        return self.holdings[part]
+            self.known[part] = PartContents(Counter(pages["path"].to_pylist()), pages["page_id"].to_numpy())
+        return self.known[part]
 
     def publish(self, index: Index) -> None:
         """Switch to a new state in one step. Its new files come from the staging folder, and the old ones go."""
@@ -70,13 +71,13 @@ class IndexWriter:
         for table, names in before.items():
             for name in set(names).difference(after.get(table, ())):
                 delete(index.file(table, name))
-        self.holdings = {part: holdings for part, holdings in self.holdings.items() if part in index.parts}
+        self.known = {part: contents for part, contents in self.known.items() if part in index.parts}
 
     def replacing(self, old: Iterable[str], new: Iterable[StagedPart], unsettled: Iterable[str] = ()) -> Index:
         """The index with some parts in place of others."""
         index, new = self.index.without(old), list(new)
         for part in new:
-            self.holdings[part.name] = Holdings(part.pages_of, np.array(part.page_ids, np.int64))
+            self.known[part.name] = PartContents(part.pages_of, np.array(part.page_ids, np.int64))
         return replace(
             index,
             parts=index.parts | {part.name: len(part.page_ids) for part in new},
@@ -91,16 +92,21 @@ class IndexWriter:
             for staged in new:
                 self.commit([staged], removed)
             return
+        if not added and not removed:
+            return
         outdated = np.array([*added, *removed], np.int64)
+        paths = {path for part in new for path in part.pages_of}
         emptied, thinned = [], {}
-        for part in self.index.parts if len(outdated) else ():
-            page_ids = self.holdings_of(part).page_ids
+        for part in self.index.parts:
+            pages_of, page_ids = self.contents_of(part)
+            if not removed and pages_of.keys().isdisjoint(paths):
+                continue
             is_outdated = np.isin(page_ids, outdated)
             if is_outdated.all():
                 emptied.append(part)
             elif is_outdated.any():
                 thinned[part] = page_ids[is_outdated].tolist()
-        rest = self.stage_parts([partial(stage_without, self.place, *job) for job in thinned.items()])
+        rest = self.stage_parts(stage_without, list(thinned.items()))
         if new or emptied or thinned:
             unsettled = [part.name for part in [*new, *rest]]
             self.publish(self.replacing([*emptied, *thinned], [*new, *rest], unsettled))
@@ -108,18 +114,21 @@ class IndexWriter:
     def settle(self) -> None:
         """Merge the new parts and the small ones, so that each document lies in one part and has a description."""
         if self.index.unsettled:
-            pages_of = {part: self.holdings_of(part).pages_of for part in self.index.parts}
+            pages_of = {part: self.contents_of(part).pages_of for part in self.index.parts}
             self.publish(self.merged(parts_to_settle(self.index, pages_of)))
 
     def upgrade(self) -> None:
         """Write every part anew in the newest format, and with all the kept columns."""
+        pages = sum(self.index.parts.values())
+        self.reporter.count("pages upgraded", 0, pages)
         merged = self.merged(list(self.index.parts))
+        self.reporter.count("pages upgraded", pages, pages)
         self.publish(replace(merged, version=FORMAT_VERSION, kept=self.place.kept))
 
     def merged(self, parts: list[str]) -> Index:
-        merges = plan_merges(parts, {part: self.holdings_of(part).pages_of for part in parts})
+        merges = plan_merges(parts, {part: self.contents_of(part).pages_of for part in parts})
         is_upgrade = self.index.version < FORMAT_VERSION
-        new = self.stage_parts([partial(stage_merged, self.place, merge, is_upgrade) for merge in merges])
+        new = self.stage_parts(stage_merged, [(merge, is_upgrade) for merge in merges])
         return self.replacing(parts, new)
 
     def cluster(self) -> None:
@@ -134,15 +143,18 @@ class IndexWriter:
         if clustering and max(chunks / clustering.chunks, clustering.chunks / chunks) <= GROWTH_BEFORE_RETRAINING:
             centroids = index.file(CENTROIDS, clustering.name)
         else:  # until the new segments are whole, the old ones go on answering
-            (name,) = self.run_tasks([partial(stage_centroids, self.place, list(index.parts), chunks)])
+            self.reporter.count("parts clustered", 0, len(index.parts))
+            (name,) = self.run_tasks(stage_centroids, [(list(index.parts), chunks)])
             clustering = Clustering(name, chunks, max(1, sum(index.parts.values()) // SAMPLED_PAGES))
             index = replace(index, clustering=clustering, segments={})
             centroids = self.place.staged(CENTROIDS, name)
         if groups := plan_segments(index):
-            tasks = [partial(stage_segment, self.place, parts, centroids, clustering.sample_step) for parts in groups]
             regrouped = {part for parts in groups for part in parts}
+            self.reporter.count("parts clustered", 0, len(regrouped))
+            staged = self.run_tasks(stage_segment, [(parts, centroids, clustering.sample_step) for parts in groups])
+            self.reporter.count("parts clustered", len(regrouped), len(regrouped))
             segments = {name: old for name, old in index.segments.items() if regrouped.isdisjoint(old.parts)}
-            for parts, new in zip(groups, map(StagedSegment._make, self.run_tasks(tasks)), strict=True):
+            for parts, new in zip(groups, map(StagedSegment._make, staged), strict=True):
                 segments[new.name] = Segment(parts, new.pages, new.old_pages, new.length, new.documents)
             self.publish(replace(index, segments=segments))
 
