@@ -20,6 +20,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from sail_pdf.core.parquet import widened
+from sail_pdf.core.progress import Reporter
 from sail_pdf.core.storage import absolute
 from sail_pdf.search.store.index import Index
 from sail_pdf.search.store.merging import PART_PAGES
@@ -27,7 +28,7 @@ from sail_pdf.search.store.opening import open_writer
 from sail_pdf.search.store.parts import stage_part, with_descriptions
 from sail_pdf.search.store.schema import PAGE_TABLES, as_matrix, part_schemas
 
-DOCUMENT_PAGES = 64
+DOCUMENT_PAGES = 256
 MIXED_STEPS = 3
 
 
@@ -82,7 +83,7 @@ def make_index(source, target, chunks):
     chance, schemas = np.random.default_rng(1), part_schemas()
     real = {table: widened(pq.read_table(source / table), schemas[table]) for table in PAGE_TABLES}
     steps, model = steps_to_neighbours(real["chunks"], chance), Index.load(absolute(source)).model
-    with open_writer(None, Index(absolute(target), model, {}, cluster="always"), print) as writer:
+    with open_writer(None, Index(absolute(target), model, {}, cluster="always"), Reporter()) as writer:
         while sum(writer.index.chunks.values()) < chunks:
             part = stage_part(writer.place, made_part(real, steps, sum(writer.index.parts.values()), chance))
             writer.publish(writer.replacing([], [part]))

@@ -1,6 +1,6 @@
 """CPU time of indexing a BEIR collection, beside the plain method on the same documents.
 
-    uv run tests/benchmarks/search_indexing.py BEIR_FOLDER [--every N]
+    uv run tests/benchmarks/search_indexing.py BEIR_FOLDER [--every N] [--earlier MAIN_PY]
 
 The plain method also runs in a mapInArrow on Sail: the fp32 model, on chunks of 60 words that overlap by 15, padded to
 128 tokens, in batches of 32. It builds no keyword index. Start-up counts for both.
@@ -70,6 +70,7 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("beir", type=Path)
     parser.add_argument("--every", type=int, default=1, help="take every Nth document")
+    parser.add_argument("--earlier", type=Path, help="an earlier release's main.py, to take the plain method's place")
     options = parser.parse_args()
     model, workers = choose_model(DEFAULT_MODEL), usable_cores()
     files = [model.files.need(file) for file in ("onnx/model.onnx", "tokenizer.json")]
@@ -77,11 +78,16 @@ def main():
         folder = Path(temporary)
         print(f"{write_pages_table(options.beir, folder / 'pages', options.every):,} documents")
         ours = measure(sys.executable, SEARCH, "index", folder / "pages", "--index", folder / "index")
-        plain = measure(sys.executable, __file__, "--plain", folder / "pages", folder / "plain", *files, workers)
-        for name, cost, table in (("pdf-search", ours, "index/chunks"), ("plain", plain, "plain")):
+        if options.earlier:
+            peer_name, peer_table = "earlier", "earlier/chunks"
+            peer = measure(sys.executable, options.earlier, "index", folder / "pages", "--index", folder / "earlier")
+        else:
+            peer_name = peer_table = "plain"
+            peer = measure(sys.executable, __file__, "--plain", folder / "pages", folder / "plain", *files, workers)
+        for name, cost, table in (("pdf-search", ours, "index/chunks"), (peer_name, peer, peer_table)):
             chunks = pq.read_table(folder / table).num_rows
             print(f"{name}: {cost.cpu:.1f} CPU s, {cost.wall:.1f} s, {cost.megabytes:.0f} MB, {chunks:,} chunks")
-    print(f"CPU ratio: {ours.cpu / plain.cpu:.3f}")
+    print(f"CPU ratio: {ours.cpu / peer.cpu:.3f}")
 
 
 if __name__ == "__main__":

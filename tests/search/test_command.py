@@ -51,18 +51,37 @@ def test_on_a_terminal_it_prompts_marks_words_and_sees_new_documents_offline(tmp
 
 
 # Saves at once instead of every few seconds, and stalls at one page so that the kill finds the run unfinished.
-STALLING_RUN = """
+STALLS_IN_A_TASK = """
 import time
 from sail_pdf.search.build import embedding, indexing
 from sail_pdf.search import main
-embed, indexing.SAVE_SECONDS = embedding.embed_passage, 0
-embedding.embed_passage = lambda text, model: time.sleep(600) if "Ship 9" in text else embed(text, model)
+embed, indexing.SAVE_SECONDS, calls = embedding.embed_passage, 0, []
+embedding.embed_passage = lambda *arguments: calls.append(1) or (time.sleep(600) if calls[8:] else embed(*arguments))
+main.main()
+"""
+# Commits a few pages, and then stalls with a receipt in hand.
+STALLS_BEFORE_A_COMMIT = """
+import time
+from sail_pdf.search.build import indexing
+from sail_pdf.search.store.writer import IndexWriter
+from sail_pdf.search import main
+commit, indexing.SAVE_SECONDS = IndexWriter.commit, 0
+
+def commit_few(writer, new, lost):
+    for part in new:
+        time.sleep(600) if sum(writer.index.parts.values()) > 3 else commit(writer, [part], lost)
+
+IndexWriter.commit = commit_few
 main.main()
 """
 
 
-@pytest.mark.parametrize("storage", ["disk", "s3"])
-def test_kill_keeps_the_old_answers_and_the_same_command_resumes(storage, request, tmp_path, cli, ask):
+@pytest.mark.parametrize(
+    ("storage", "program"),
+    [("disk", STALLS_IN_A_TASK), ("s3", STALLS_IN_A_TASK), ("disk", STALLS_BEFORE_A_COMMIT)],
+    ids=["disk", "s3", "between receipt and commit"],
+)
+def test_kill_keeps_the_old_answers_and_the_same_command_resumes(storage, program, request, tmp_path, cli, ask):
     root = request.getfixturevalue("s3") if storage == "s3" else str(tmp_path)
     fs, index = fsspec.url_to_fs(root, use_listings_cache=False)[0], f"{root}/index"
 
@@ -73,10 +92,12 @@ def test_kill_keeps_the_old_answers_and_the_same_command_resumes(storage, reques
     arguments = ["index", f"{root}/*.pdf", "--index", index, "--workers", "1"]
     cli(*arguments)
     upload("ships.pdf", *(f"Ship {n} is in berth B{n}." for n in range(1, 13)))
-    run = subprocess.Popen([sys.executable, "-c", STALLING_RUN, *arguments])
+    run = subprocess.Popen([sys.executable, "-c", program, *arguments])
     try:
         wait_for(lambda: run.poll() or sum(json.loads(fs.cat_file(f"{index}/index.json"))["parts"].values()) > 3)
         assert run.poll() is None
+        if program is STALLS_BEFORE_A_COMMIT:
+            wait_for(lambda: fs.glob(f"{index}/_staging/*/*-chunks.parquet"))
     finally:
         run.kill()
         run.wait()

@@ -6,7 +6,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sail_pdf import Error
+from drawn import SENTENCES
+from sail_pdf import Error, write_index
+from sail_pdf.core.progress import Reporter
 from sail_pdf.search.build import embedding, indexing, reading
 from sail_pdf.search.query.searcher import Searcher
 from sail_pdf.search.store import merging
@@ -167,7 +169,7 @@ def test_another_folder_is_refused_and_untouched(folder, index, cli, name):
 
 def test_a_second_writer_is_refused(folder, index, cli):
     with (
-        open_writer(None, index_as_chosen(str(index), Choices()), print),
+        open_writer(None, index_as_chosen(str(index), Choices()), Reporter()),
         pytest.raises(Error, match="another run is writing"),
     ):
         cli("index", folder, "--index", index)
@@ -233,3 +235,48 @@ def test_a_table_of_several_parts_without_blocks_is_added_to(index, cli, pages_t
     cli("index", pages, "--index", index)
     pq.write_table(pa.table({"path": ["/new.pdf"], "page": [1], "text": ["Figs."]}), pages / "more.parquet")
     assert "embedded: 1. Pages whose vectors were reused: 0." in cli("index", pages, "--index", index).out
+
+
+def test_an_emptied_folder_is_named_and_kept_unless_a_limit_allows_it(folder, index, sail):
+    write_index(folder, index, spark=sail)
+    (folder / "old/garden.PDF").unlink()
+    summary = write_index(folder, index, prune=True, spark=sail)
+    assert f"{folder / 'old'} is empty" in summary.notices[0] and is_on_disk("rose", index)
+    assert write_index(folder, index, prune=True, max_prune=1, spark=sail).documents_pruned == 1
+    assert not is_on_disk("rose", index)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+def test_a_new_index_is_as_private_as_its_inputs_and_an_old_one_says_if_it_is_not(index, pages_table, tmp_path, sail):
+    def open_to_others(folder):
+        return [
+            place for place in [folder, *folder.rglob("*")] if place.stat().st_mode & 0o077 and place.name != "_lock"
+        ]
+
+    pages = pages_table(tmp_path / "pages", {"/a.pdf": ["Apples."]})
+    pages.chmod(0o755)
+    (pages / "pages.parquet").chmod(0o600)
+    write_index(pages, index, cluster="always", spark=sail)
+    assert not open_to_others(index)
+    index.chmod(0o755)
+    assert "Other users can read" in write_index(pages, index, spark=sail).notices[0]
+    locked = typed_pdf(tmp_path / "locked.pdf", "Secret plans.", password="sesame")
+    assert "Other users can read" in write_index(locked, index, password="sesame", spark=sail).notices[0]
+    write_index(locked, tmp_path / "second", password="sesame", spark=sail)
+    assert not open_to_others(tmp_path / "second")
+
+
+def test_of_two_tables_with_one_path_the_last_counts_on_every_run(index, pages_table, tmp_path, sail):
+    tables = [pages_table(tmp_path / word, {"/a.pdf": [word]}) for word in ("Apples", "Pears")]
+    for embedded in (1, 0):
+        assert write_index(tables, index, spark=sail).pages_embedded == embedded
+        assert contents(index) == [("a.pdf", 1, "Pears")]
+
+
+def test_the_size_of_chunks_is_recorded(tmp_path, index, pages_table, sail):
+    pages = pages_table(tmp_path / "pages", {"/a.pdf": [" ".join(SENTENCES)]})
+    assert write_index(pages, index, chunk_tokens=48, spark=sail).chunks == 3
+    pages_table(pages, {"/b.pdf": [" ".join(SENTENCES[::-1])]})
+    assert write_index(pages, index, spark=sail).chunks == 6
+    with pytest.raises(Error, match="has chunks of 48 tokens"):
+        write_index(pages, index, chunk_tokens=64, spark=sail)
