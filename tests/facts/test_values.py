@@ -1,6 +1,7 @@
 """The labels, scales, units and sums of a table's figures."""
 
 import random
+import re
 from decimal import Decimal
 
 import pytest
@@ -155,6 +156,19 @@ def test_years_and_article_numbers_are_labels():
     assert [(value.row_labels[0], value.number) for value in values] == [("2025", 10.5), ("2026", 11.5)]
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "#Item|Amount\nRent|2000\nFuel|310",
+        "#|North|South\nFares|12|7\nFreight|1990|2004",
+        "#Qty|Item|Amount\n1|Rope|5.50\n2|Tar|6.50\n3|Oar|7.50",
+        "#|Notes|Loans\nDue in May|1,200.50|310.25",
+    ],
+)
+def test_figures_that_only_look_like_years_or_references_are_kept(table):
+    assert [value.text for value in values_of(table)] == re.findall(r"\d[\d.,]*", table)
+
+
 def test_a_second_header_labels_the_rows_beneath_it():
     values = values_of("#|2024|2023\nFares|10.5|11.5\n|2022|2021\nFares|12.5|13.5")
     assert [value.column_labels for value in values] == [["2024"], ["2023"], ["2022"], ["2021"]]
@@ -199,6 +213,16 @@ def test_a_lost_minus_is_not_excused():
     assert {value.check for value in values} == {"conflict"}
     values = values_of("#|2024|2023\nGains|3410|2275\nFees|112|96\nLosses|159|—\nTotal|3363|2371")
     assert [value.check for value in values] == ["conflict", "checked"] * 4
+
+
+def test_costs_that_are_printed_without_a_minus_are_taken_from_the_first_row():
+    table = "#|2024|2023\nGross profit|8293|7200\nResearch|1687|1472\nRestructuring|—|306\nOperating income|6606|5422"
+    assert {value.check for value in values_of(table)} == {"checked"}
+
+
+def test_a_subtotal_that_leaves_a_column_blank_lets_its_parts_count():
+    table = "#|All|North\nFares|1250|700\nFreight|431|112\nSubtotal|1681|\nRent|95|41\nTotal|1776|853"
+    assert {value.check for value in values_of(table)} == {"checked"}
 
 
 def test_rows_that_add_up_by_chance_are_no_totals():

@@ -115,8 +115,8 @@ def main() -> None:
     add_common_arguments(commands.add_parser("values", help="each figure in a table, with its labels, scale and unit"))
     fields = commands.add_parser("fields", help="the sender, number, dates and amounts of each invoice or receipt")
     add_common_arguments(fields)
-    own = f"also find the value at such a label; may be repeated. TYPE is one of {', '.join(TYPES)}"
-    fields.add_argument("--field", action="append", metavar="NAME=LABEL[,LABEL...][:TYPE]", help=own)
+    meaning = f"also find the value at such a label; may be repeated. TYPE is one of {', '.join(TYPES)}"
+    fields.add_argument("--field", action="append", metavar="NAME=LABEL[,LABEL...][:TYPE]", help=meaning)
     options = parser.parse_args()
     run_command(lambda: run(options) if options.kind else demo(), commands.choices.get(options.kind, parser))
 

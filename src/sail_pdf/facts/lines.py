@@ -97,9 +97,9 @@ class Span(NamedTuple):
         return self._in_column(lambda line: line.above, reach)
 
     def _in_column(self, step: Callable[[TextLine], TextLine | None], reach: float) -> Iterator["Span"]:
-        own, line = self.extent, step(self.line)
-        while line and abs(line.middle - own.middle) <= reach * own.height:
-            overlaps = {phrase: _overlap(own, phrase.extent) for phrase in line.phrases()}
+        extent, line = self.extent, step(self.line)
+        while line and abs(line.middle - extent.middle) <= reach * extent.height:
+            overlaps = {phrase: _overlap(extent, phrase.extent) for phrase in line.phrases()}
             nearest = max(overlaps, key=overlaps.__getitem__, default=None)
             if nearest and overlaps[nearest] > 0:
                 yield nearest

@@ -12,10 +12,13 @@ from .currencies import count_named
 from .invoices.items import mark_invoice
 from .invoices.reading import read_invoice
 from .numbers import COMMA, POINT, decimal_sign_of
-from .tables.grid import FilledCell, Section, read_grid
+from .tables.balances import check_running_balance
+from .tables.grid import read_grid
 from .tables.measures import Context, measure_section
-from .tables.sums import CHECKED, check_sums
+from .tables.sums import CHECKED, UNCHECKED
 from .tables.surroundings import tables_of
+from .tables.totals import check_across, check_totals
+from .tables.types import FilledCell, Section
 
 # In running text, "5.02" may be a section and "1,2" a list. Only these show the decimal sign.
 TELLING_IN_TEXT = re.compile(
@@ -72,7 +75,7 @@ def read_values(pages: Sequence[Page]) -> list[Value]:
     invoice = read_invoice(pages)
     if invoice.amounts:
         captioned.append((None, [mark_invoice(sections, invoice)]))
-    return [value for number, (caption, own) in enumerate(captioned, 1) for value in _values(number, caption, own)]
+    return [value for number, (caption, parts) in enumerate(captioned, 1) for value in _values(number, caption, parts)]
 
 
 def _entries(sections: Sequence[Section]) -> list[FilledCell]:
@@ -111,10 +114,13 @@ def _read_with(sections: Sequence[Section], decimal_sign: str | None, context: C
     for entry in _entries(sections):
         entry.number = entry.figure.number(decimal_sign) if entry.figure else None
         entry.decimals = 0 if entry.number is None else -int(entry.number.as_tuple().exponent)
-        entry.check, entry.why = "unchecked", None
+        entry.check, entry.why = UNCHECKED, None
     for section in sections:
         measure_section(section, context)
-        check_sums(section)
+        rows = [row for row in section if row.figures]
+        if not check_running_balance(rows):
+            check_totals(rows)
+        check_across(rows)
 
 
 def _place(entry: FilledCell) -> BoxOnPage:

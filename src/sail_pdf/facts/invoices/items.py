@@ -16,9 +16,9 @@ from ..dates import folded
 from ..found import DISAGREEMENT
 from ..lines import Span
 from ..numbers import Figure
-from ..tables.grid import CellOrigin, FilledCell, Row, Section
 from ..tables.measures import AMOUNT, PERCENT
 from ..tables.sums import CHECKED, CONFLICT, UNCHECKED
+from ..tables.types import CellOrigin, FilledCell, Row, Section
 from .amounts import Amount
 from .labels import ITEM_TITLE, Role, role_of
 from .reading import Invoice
@@ -159,7 +159,7 @@ def _in_one_column(amounts: list[Amount]) -> list[Amount]:
     """Without those that only end a description, as in "Rope at 4.50"."""
     extents = [amount.span.extent for amount in amounts]
     edge = max((extent.right for extent in extents), default=0)
-    return [amount for amount, own in zip(amounts, extents, strict=True) if edge - own.right < RAGGED * own.height]
+    return [amount for amount, box in zip(amounts, extents, strict=True) if edge - box.right < RAGGED * box.height]
 
 
 def _loose_item(amount: Amount, rows: Section) -> Item:

@@ -92,7 +92,7 @@ def _seems_american(currency: str | None, lines: Sequence[TextLine]) -> bool:
 
 def _titles(lines: Sequence[TextLine]) -> tuple[Span | None, Span | None]:
     """Where it calls itself an invoice; and where something else, such as a quotation, if that is more prominent."""
-    own, others = [], []
+    titles, others = [], []
     for phrase in (phrase for line in lines for phrase in line.phrases()):
         is_at_head = phrase.line.index < HEAD_LINES
         other, title = labels.OTHER_TITLE.match(phrase.plain), labels.TITLE.match(phrase.plain)
@@ -100,8 +100,8 @@ def _titles(lines: Sequence[TextLine]) -> tuple[Span | None, Span | None]:
             if is_at_head and _is_heading(phrase, other.end()) and not phrase.text.endswith(":"):
                 others.append(phrase)
         elif (title and _is_heading(phrase, title.end())) or labels.INVOICE_NUMBER.match(phrase.plain):
-            own.append(phrase)
-    title_span = max(own, key=lambda span: span.extent.height, default=None)
+            titles.append(phrase)
+    title_span = max(titles, key=lambda span: span.extent.height, default=None)
     other_span = max(others, key=lambda span: span.extent.height, default=None)
     if title_span and other_span and other_span.extent.height < 1.2 * title_span.extent.height:
         return title_span, None

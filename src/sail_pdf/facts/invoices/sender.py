@@ -69,7 +69,7 @@ def _name_in(phrase: Span) -> Span | None:
     plain = phrase.plain
     lead = NAME_LABEL.match(plain) or LEAD_IN.match(plain) or labels.SELLER.match(plain)
     start = lead.end() if lead else 0
-    start += len(re.match(r"[\W_]*", plain[start:])[0])  # type: ignore[index]
+    start = next((place for place in range(start, len(plain)) if plain[place].isalnum()), len(plain))
     separator = SEPARATOR.search(plain.replace("\t", " "), start)
     end = separator.start() if separator else len(plain)
     if separator and separator[0].strip() in (",", "("):  # "Smith, Jones & Co." goes on to its legal form

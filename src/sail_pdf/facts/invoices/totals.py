@@ -65,12 +65,14 @@ class Reckoning:
 
     def _terms(self, role: Role) -> list[Addend]:
         """Those with a label of their own come first, from the last up; then sums; then single rows of a summary."""
-        own = [amount for amount in self.having(role) if not amount.is_in_column]
+        labelled = [amount for amount in self.having(role) if not amount.is_in_column]
         rows = [amount for amount in self.having(role) if amount.is_in_column]
         sums = [
-            Addend(tuple(group)) for group in (own, own[-2:], own[-3:], rows) if sum(bool(a.number) for a in group) > 1
+            Addend(tuple(group))
+            for group in (labelled, labelled[-2:], labelled[-3:], rows)
+            if sum(bool(a.number) for a in group) > 1
         ]
-        return [Addend((amount,)) for amount in reversed(own)] + sums + [Addend((amount,)) for amount in rows]
+        return [Addend((amount,)) for amount in reversed(labelled)] + sums + [Addend((amount,)) for amount in rows]
 
     def _adjustments(self) -> list[Decimal]:
         """What any choice of the charges and discounts comes to, since some are already in the net."""

@@ -1,1 +1,1 @@
-"""The steps from the cells of a table to its values: grid, scales, measures and sums."""
+"""The steps from the cells of a table to its values: grid, measures, totals and balances."""

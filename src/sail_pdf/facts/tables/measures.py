@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from ..currencies import code_of, signs_in
 from ..dates import folded
-from .grid import FilledCell, Row, Section
 from .scales import EXCEPT, ScaleNote, read_note
+from .types import FilledCell, Row, Section
+from .vocabulary import stems_of
 
 AMOUNT, PERCENT, PER_SHARE, SHARES, COUNT, RATE = "amount", "percent", "per share", "shares", "count", "rate"
 
@@ -39,9 +40,11 @@ NAMES_RATE = re.compile(
     r"|^effective (?:income )?tax rate$|^return on (?:average )?(?:\w+ )?(?:equity|assets|capital)\b"
 )
 PRINTED_UNIT = re.compile(r"(?:[(\[](?:in )?|\bin )([kmMG]?(?:g|m[²³23]?|Wh?|t|l|L)|ha|h|hours|years|days|°C)[)\]]?$")
+SHARE_CAPITAL = re.compile(r"(?:common|ordinary) shares")  # as the label of a row, it is money
 SMALL_COIN = re.compile(r"(?<!\d )\b(?:cents|pence)\b")
 TITLE_OF_MONEY = re.compile(r"(?:par )?(?:amounts?|value)|cost|\$|betrag|montant|importe")
 CENTS = 2  # decimal places
+LONGEST_EXCEPTED = 3  # words; "except employees" means "Full-time employees", and not their pension costs
 LARGEST_LIKELY_RATE = 1000
 LARGEST_LIKELY_SCALED = 1_000_000  # a table with more is hardly in the millions that a distant note speaks of
 FEWEST_LIKELY_SHARES = 20_000  # that a company has
@@ -101,9 +104,9 @@ def measure_section(section: Section, context: Context) -> None:
     usual_decimals = Counter(entry.decimals for entry in amounts if not is_dash(entry))
     has_cents = max(usual_decimals, key=usual_decimals.__getitem__, default=0) >= CENTS
     is_in_full = has_cents or any(size_of(entry) >= LARGEST_LIKELY_SCALED for entry in amounts)
-    general_note = (
-        None if is_in_full and context.general_note and context.general_note.amounts != 1000 else context.general_note
-    )
+    general_note = context.general_note
+    if general_note and is_in_full and general_note.amounts != 1000:
+        general_note = None
     table_signs = {sign for entry in amounts if (sign := _currency_sign(entry))}
     for cells in columns.values():
         signed = [(row, entry) for row, entry in cells if _currency_sign(entry)]
@@ -124,22 +127,24 @@ def _measure_of(entry: FilledCell, row: Row, is_column_of_money: bool) -> str:
     """The figure's own signs decide, then its own labels, then those of the groups that it is in."""
     if _printed_unit(entry):
         return PERCENT if _printed_unit(entry) == "%" else COUNT
-    own = [*entry.column_labels[-1:], row.label, *reversed(entry.column_labels[:-1])]
+    direct = [*entry.column_labels[-1:], row.label, *reversed(entry.column_labels[:-1])]
     inherited = [parent.label for parent in reversed(row.parents) if not parent.figures]
     if not read_note(row.corner) and "%" not in row.corner[2:]:
         inherited.append(row.corner)
     if entry.column_labels and TITLE_OF_MONEY.fullmatch(folded(entry.column_labels[-1])):
-        own = [row.label] if _measure_named(row.label) != PERCENT else []  # beneath a title such as "Common shares"
+        direct = [row.label] if _measure_named(row.label) != PERCENT else []  # beneath a title such as "Common shares"
     elif is_column_of_money:
-        own = [label for label in own if label is row.label or _measure_named(label) == PER_SHARE]
-    for place, label in enumerate(own + inherited):
+        direct = [label for label in direct if label is row.label or _measure_named(label) == PER_SHARE]
+    if SHARE_CAPITAL.fullmatch(folded(row.label)):
+        direct = [label for label in direct if label is not row.label]
+    for place, label in enumerate(direct + inherited):
         measure = _measure_named(label)
         if measure is None or (_currency_sign(entry) and measure != PER_SHARE):
             continue
         is_small = entry.number is None or abs(entry.number) < LARGEST_LIKELY_RATE
-        if place >= len(own) and measure in (PERCENT, RATE) and not is_small:
+        if place >= len(direct) and measure in (PERCENT, RATE) and not is_small:
             continue  # a group that is not indented may have ended
-        if place >= len(own) and measure == PER_SHARE and entry.decimals < CENTS and not is_dash(entry):
+        if place >= len(direct) and measure == PER_SHARE and entry.decimals < CENTS and not is_dash(entry):
             continue
         return measure
     return AMOUNT
@@ -190,15 +195,15 @@ def _scale_of(entry: FilledCell, row: Row, note: ScaleNote | None) -> int:
     is_own = note == _own_note(entry, row) or any(read_note(parent.label) == note for parent in row.parents)
     if entry.measure == SHARES:
         # "$ in millions" leaves the shares open, but nobody counts single shares in tenths, or has only 1,487.
-        is_few = size_of(entry) < FEWEST_LIKELY_SHARES and re.search(
-            "average|outstanding", folded(" ".join(row.labels))
-        )
+        are_all_shares = re.search("average|outstanding", folded(" ".join(row.labels)))
+        is_few = are_all_shares and size_of(entry) < FEWEST_LIKELY_SHARES
         return note.shares or (note.amounts if entry.decimals or is_few else None) or 1
     if entry.measure == COUNT:
         return (note.amounts or 1) if is_own and not note.currency else 1
-    stems = {word[:5] for word in re.findall("[a-z]{3,}", folded(" ".join([row.label, *entry.column_labels[-1:]])))}
-    if note.exceptions & stems and not _currency_sign(entry) and len(stems) <= 3:
-        return 1
+    if note.exceptions and not _currency_sign(entry):
+        stems = stems_of(" ".join([row.label, *entry.column_labels[-1:]]))
+        if note.exceptions & stems and len(stems) <= LONGEST_EXCEPTED:
+            return 1
     return note.amounts or (note.shares if is_own or not _currency_sign(entry) else None) or 1
 
 

@@ -33,6 +33,7 @@ AFTER_A_QUANTITY = re.compile(r"(?:\d|\b(?:a|one|two|three|five|ten|hundred|seve
 OF_OTHER_THINGS = re.compile(
     r" of (?!u\.?s\b|us ?\$|[a-z. ]{0,16}(?:dollars|euros?|pounds|francs|yen|rupees|shares|units|ton))"
 )
+OF_WHAT = re.compile(r" of [a-z.$ ]+?(?=,|$| except| and)")
 EXCEPT = re.compile(r"\b(?:except|excluding|other than|ausser|ausgenommen|sauf|hors|excepto|salvo)\b")
 SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\b(?:shares?|options|aktien|actions|acciones)\b")
 MONEY = re.compile(rf"{SIGN}|\b(?:dollars?|euros?|pounds|francs|yen|rupees)\b")
@@ -72,7 +73,8 @@ def read_note(text: str) -> ScaleNote | None:
         scale = int(re.sub(r"\D", "", match.lastgroup or ""))
         subject = re.split(r"[(;]", plain[max(clause_start, match.start() - SUBJECT_LENGTH) : match.end()])[-1]
         tail = re.split(r"[);]|\. ", plain[match.end() :])[0]
-        subject += re.match(r"(?: of [a-z.$ ]+?(?=,|$| except| and))?", tail)[0]  # type: ignore[index]
+        of_what = OF_WHAT.match(tail)
+        subject += of_what[0] if of_what else ""
         names_shares, names_money = bool(SHARES.search(subject)), bool(MONEY.search(subject))
         if names_shares:
             shares = scale

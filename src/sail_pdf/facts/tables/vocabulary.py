@@ -27,6 +27,7 @@ BALANCE = re.compile(r"\b(?:balances?|saldo|solde|kontostand)\b")
 CARRIED_OVER = re.compile(r"\b(?:(?:carried|brought) (?:forward|over)|[bc]/f|ubertrag|a reporter|suma y sigue)\b")
 NOT_ADDITIVE = re.compile(
     r"average|\b(?:prices?|rates?|per|each|life|term|mean|median|prix|precio|tarifa?|taux|p\.? ?u)\b|preis|satz\b"
+    r"|\b(?:change|variance)\b"  # whose signs may say better or worse, and not more or less
 )
 IDENTIFIER_HEADER = re.compile(
     r"(?:#|n[or]\.?|n ?[°o]|pos(?:ition)?\.?|notes?|anhang|notas?|id|code|codigo|sku|ean"
@@ -35,6 +36,9 @@ IDENTIFIER_HEADER = re.compile(
     r"(?:n[or]\.?|number|nummer|code|#)"
     r"(?:[ -].*)?|exhibits?|(?!total)\w+ (?:number|no\.))"
 )
+ITEM_HEADERS = ("item", "article", "artikel", "product", "rank")
+QUANTITY_HEADER = re.compile(r"q(?:ty|uantit|te)|menge|anz|cant|aantal")
+PERIOD = re.compile(r"\b(?:years?|fiscal|ended|ending|as (?:of|at)|jahr|exercice|ejercicio|ano)\b|\b3[01],?$")
 IDENTIFIER_LABEL = re.compile(
     r"^(?!total|average).*(?:nummer|referenz|\b(?:reference|\w+ number|n[or]|id|code|tel|phone|fax))\W*$"
 )
@@ -50,6 +54,15 @@ def is_deduction(label: str) -> bool:
     return bool(DEDUCTION.search(folded(label)))
 
 
+def names_period(label: str) -> bool:
+    return bool(PERIOD.search(folded(label)))
+
+
 def names_whole(label: str) -> bool:
     """Whether a label says "Total" and no more, so that it can only mean the rows above."""
     return bool(WHOLE.fullmatch(folded(label)))
+
+
+def stems_of(label: str) -> set[str]:
+    """The first letters of its words, so that "revenue" and "revenues" are one."""
+    return {word[:5] for word in re.findall(r"[^\W\d]{3,}", folded(label))}
