@@ -1,12 +1,19 @@
 """What a document is taken to be, from what it says of itself."""
 
+import random
 from datetime import date
 
 import pyarrow as pa
 import pytest
+import regex
 
 from sail_pdf.embedding.describing import DESCRIPTION, describe
+from sail_pdf.embedding.pages import count_terms
 from sail_pdf.embedding.values import find_quarters, find_years
+from sail_pdf.search.query.clues import Archive, KeyUse, words_in
+from sail_pdf.search.query.picking import clues_of
+from sail_pdf.search.query.plan import patterns_of
+from sail_pdf.search.query.syntax import parse
 
 BODY = "The {name} fleet carried more cars in {year} than in {before}, and the Company bought a crane."
 
@@ -39,6 +46,11 @@ def test_a_name_that_the_cover_lacks_is_found_on_the_other_pages():
     assert weights(describe("/scan.pdf", report("Annual report\nfor the members", name="old Zetland")))["zetland"] > 0.8
 
 
+def test_a_name_that_is_a_web_address_is_displayed():
+    found = describe("/scan.pdf", report("HARBOUR AUTHORITY\nZETLAND.COM, INC.", name="Zetland.com"))
+    assert weights(found)["zetland"] == 1
+
+
 def test_a_running_head_a_title_and_folders_name_a_document():
     pages = rows("Some text.", "More text.", title="Orkney Towage", margin="Table of Contents\nSkerry Line 12")
     keys = weights(describe("/archive/clients/NorthSound/2021/minutes.pdf", pages))
@@ -54,6 +66,7 @@ def test_a_running_head_a_title_and_folders_name_a_document():
         ("/a.pdf", "Published on 9 March 2021", 2020, 2020),
         ("/a.pdf", "Report 2016", 2016, 2016),
         ("/FY2017/a.pdf", "Printed on 1 June 2018", 2018, 2017),
+        ("/scanned-2024/a.pdf", "Year ended 30 June 2018\nThe loan is due in 2024.", 2018, 2018),
         ("/scan-2044.pdf", "Year ended 30 June 2018", 2018, 2018),
     ],
 )
@@ -80,3 +93,26 @@ def test_what_is_no_year(written):
 @pytest.mark.parametrize("written", ["Q2", "2Q", "second quarter", "2nd-quarter", "Q22023", "FY2023Q2", "Q2'23"])
 def test_a_quarter_is_one_however_it_is_written(written):
     assert [quarter.term for quarter in find_quarters(written)] == ["q2"]
+
+
+WORDS = "Zetland ZETLAND zetland Ferries A & of The \u3164 \u3164\u3164 İ ß fırst quarter Q2 FY18 東京電力 עברית"
+FIGURES = "20١٨ 2018 ² ½ 31.12.2018 1,234.50 10-K ١٢٣٤٥ 0000 99999999999999999999999999"
+SCRAPS = [*WORDS.split(), *FIGURES.split(), *".,-_'\"*+\x00\u00ad\u0301😀\n\n\n"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_text_makes_describing_or_asking_fail(seed):
+    chance = random.Random(seed)
+
+    def scraps(most):
+        return "".join(chance.choice(SCRAPS) + chance.choice(["", " ", " "]) for _ in range(chance.randint(1, most)))
+
+    for _ in range(60):
+        texts, question = [scraps(40)] * chance.randint(1, 4), parse(scraps(8))
+        found = describe(f"/{scraps(2)}/{scraps(3)}.pdf", rows(*texts, title=scraps(3), margin=scraps(3)))
+        assert all(0 < key.weight <= 1 for key in found.keys)
+        assert all(term.count > 0 for term in count_terms(texts[0], []).terms)
+        uses = {key.term: KeyUse(key.weight, key.weight, key.pages) for key in found.keys}
+        clues = clues_of(question.words, words_in(question.words), Archive(9, dict.fromkeys(uses, 1), uses, {}))
+        assert all(0 <= clue.start <= clue.end <= len(question.words) for clue in clues)
+        assert all(regex.compile(pattern.regex) for old in (False, True) for pattern in patterns_of(question, old))

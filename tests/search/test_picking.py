@@ -32,6 +32,7 @@ def index(tmp_path_factory, sail, pages_table):
         *report("Zetland Ferries", 2019)[1:],
     ]
     documents["/returns/Skerry Line/scan-0101.pdf"] = ["A return.", *report("the line", 2019)[1:]]
+    documents["/returns/NIP 2016.pdf"] = report("Northern Island Packets", 2016)  # the only one with its initials
     documents["/bills/1.pdf"] = documents["/bills/2.pdf"] = ["Invoice\nRope and tar", "Invoice\nThank you"]
     documents["/notes/terms.pdf"] = ["We refund an invoice that was paid twice."]
     documents["/notes/birds.pdf"] = ["Notes", "Puffins left the cliffs in 2018, after a storm.", "Gulls stayed."]

@@ -15,7 +15,7 @@ from .terms import UNSPACED, fold, is_stop_word, stem
 
 WORD = re.compile(r"[^\W_]+")
 # Not the words of a web or mail address, which are in lower case even if they are names.
-PROSE_WORD = re.compile(r"(?<![\w.@/])[^\W_]++(?!\.[a-z]|@)")
+PROSE_WORD = re.compile(r"(?<![\w.@/])(?![a-z0-9]++(?:\.[a-z]|@))[^\W_]+")
 CAPITALISED = rf"(?![^\W_]*{UNSPACED})\d{{0,2}}\p{{Ll}}?[\p{{Lu}}\p{{Lo}}][\p{{L}}\p{{M}}\p{{N}}]*"
 WITHIN_NAME = r"(?: ?[-&+] ?| of | and | |, (?=\p{Lu}\p{L}{1,3}\.))"  # a comma only before an abbreviation
 NAME = regex.compile(rf"(?<![^\W_]|['’]){CAPITALISED}(?:{WITHIN_NAME}{CAPITALISED})*|{UNSPACED}{{2,}}", regex.VERSION1)
@@ -36,7 +36,7 @@ SAMPLED_PAGES, MOST_RECURRING = 20, 12
 # What a name counts, by where it is printed. It counts more as more pages have it.
 DISPLAYED = 0.65  # on a short line near the top of the first page, in the file's title or in a running head
 MENTIONED = 0.3  # elsewhere in the opening
-RECURRING = 0.85  # there, and on as many pages as any other name
+RECURRING = 0.85  # anywhere, and on as many pages as any other name
 SHORTEST_CLIPPING, LONGEST_CLIPPING = 3, 6  # letters
 
 
@@ -110,6 +110,7 @@ def names_on(line: str, may_display: bool, usage: Usage) -> Iterator[PrintedName
     for match in NAME.finditer(line):
         written = WORD.findall(match[0])
         words = [word for word in written if word == match[0].upper() or not is_stop_word(word.lower())]
+        words = list(filter(fold, words))  # an invisible letter folds to nothing
         if len("".join(words)) < 2 or len(words) > MOST_NAME_WORDS or usage.is_common_phrase(words):
             continue
         if len(words) == 1 and usage.is_role(words[0]):
@@ -117,7 +118,7 @@ def names_on(line: str, may_display: bool, usage: Usage) -> Iterator[PrintedName
         if NAVIGATION.fullmatch(match[0]) or all(fold(word) in month_numbers() for word in words):
             continue
         # Any line begins with a capital, so a name must fill much of it to stand out.
-        is_displayed = may_display and 2 * len(written) >= len(WORD.findall(line))
+        is_displayed = may_display and 2 * len(written) >= len(line.split())
         yield PrintedName(
             match[0], words, DISPLAYED if is_displayed else MENTIONED, usage.pages_with(words), is_displayed
         )

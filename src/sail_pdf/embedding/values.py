@@ -7,7 +7,7 @@ from datetime import date
 from sail_pdf.facts.dates import find_dates
 from sail_pdf.facts.numbers import find_amounts
 
-from .terms import TermSpan
+from .terms import TermSpan, fold
 
 # No word's term begins with either sign.
 VALUE = "="
@@ -52,7 +52,7 @@ def find_years(text: str) -> Iterator[TermSpan]:
 def find_quarters(text: str) -> Iterator[TermSpan]:
     """Each quarter of a year, with a term from q1 to q4."""
     for match in QUARTERS.finditer(text):
-        number = match["after"] or match["before"] or ORDINALS[match["ordinal"].casefold()]
+        number = match["after"] or match["before"] or ORDINALS[fold(match["ordinal"])]
         yield TermSpan(f"q{number}", *match.span())
 
 

@@ -21,7 +21,7 @@ from sail_pdf.embedding.models.embedding import (
     embed_question,
 )
 
-from .columns import check_has, check_no_clash
+from .columns import check_has, check_no_clash, with_plain_names
 
 EMBEDDING = StructField("embedding", ArrayType(FloatType()))
 
@@ -55,8 +55,7 @@ def embed(
         raise UsageError(f"the column {column!r} must hold strings, not {kind.simpleString()}")
     check_no_clash(df.columns, [EMBEDDING.name])
     partitions, chosen = engine_options(workers, None, None).workers, choose_model(str(model))
-    # mapInArrow takes a dot in a column's name for a path into a struct.
-    numbered, place = df.toDF(*(f"column{number}" for number in range(len(df.columns)))), df.columns.index(column)
+    numbered, place = with_plain_names(df), df.columns.index(column)
 
     def add_vectors(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
@@ -76,7 +75,8 @@ def embed_function(model: Location = DEFAULT_MODEL, questions: bool = False) -> 
         return vectors_of(texts, chosen, questions)
 
     send_code_with_udfs()
-    return F.arrow_udf(embed_texts, EMBEDDING.dataType, F.ArrowUDFType.SCALAR)
+    # PySpark's stubs demand the UDF's type, and its code warns if that is given.
+    return F.arrow_udf(embed_texts, EMBEDDING.dataType)  # type: ignore[call-overload]
 
 
 def vectors_of(texts: pa.Array, model: Model, questions: bool) -> pa.Array:

@@ -9,23 +9,17 @@ import tempfile
 import threading
 import time
 import webbrowser
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 import sail_pdf
-from sail_pdf.core.cli.command import (
-    add_document_arguments,
-    add_engine_arguments,
-    add_reading_arguments,
-    add_run_arguments,
-    run_and_report,
-    run_command,
-)
+from sail_pdf.core.cli import command
 from sail_pdf.core.cli.console import printable, say
 from sail_pdf.core.cli.reporting import say_changes
 from sail_pdf.core.errors import Error, UsageError
-from sail_pdf.core.parquet import read_part
 from sail_pdf.core.storage import absolute, read_text
 
 from .build.api import write_index
@@ -35,7 +29,6 @@ from .query.hits import Hits
 from .query.printing import as_csv, as_json, place_of, shown_text
 from .query.querying import Flags, SearchIndex, check_questions, search_of
 from .query.ranking import SCORES
-from .store.index import Index
 
 __all__ = ["main"]
 
@@ -44,7 +37,7 @@ OCR_LAUNCHER = Path(__file__).resolve().parents[3] / "multimodal" / "ocr-scanned
 
 
 def index_command(**options: object) -> None:
-    run_and_report(write_index, print_summary, **options)
+    command.run_and_report(write_index, print_summary, **options)
 
 
 def print_summary(summary: IndexSummary) -> None:
@@ -58,8 +51,8 @@ def print_summary(summary: IndexSummary) -> None:
         say(f"Pages without text: {pages:,}. Files that failed: {files:,}.")
     if summary.inputs_for_ocr:
         ocr = ["uv", "run", str(OCR_LAUNCHER)] if OCR_LAUNCHER.is_file() else ["sail-pdf-ocr"]
-        command = shlex.join([*ocr, *summary.inputs_for_ocr, "--out", "pages"])
-        say(f"To search scans and pictures of text, OCR them, then index the table `pages`: {command}")
+        line = shlex.join([*ocr, *summary.inputs_for_ocr, "--out", "pages"])
+        say(f"To search scans and pictures of text, OCR them, then index the table `pages`: {line}")
     print(f"Pages embedded: {summary.pages_embedded:,}. Pages whose vectors were reused: {summary.pages_reused:,}.")
     print(f"In the index: {summary.documents:,} documents, {summary.pages:,} pages, {summary.chunks:,} chunks.")
 
@@ -78,7 +71,8 @@ def prompt() -> Iterator[list[str]]:
     say("Ask a question. An empty line ends.")
     while True:
         print("? ", end="", file=sys.stderr, flush=True)
-        if not (question := sys.stdin.readline().strip()):
+        question = sys.stdin.readline().strip()
+        if not question:
             return
         yield [question]
 
@@ -108,8 +102,9 @@ def query_command(options: argparse.Namespace) -> None:
     with SearchIndex(options.index, workers=options.workers, remote=options.remote) as index:
         for questions in rounds:
             for question, hits in zip(questions, index.search_each(questions, options.k, **flags), strict=True):
-                for notice in (notice for notice in hits.notices if notice not in said):
-                    say(notice)
+                for notice in hits.notices:
+                    if notice not in said:
+                        say(notice)
                 said = set(hits.notices)
                 if options.json:
                     print(*(f"{as_json(hit)}\n" for hit in hits), sep="", end="", flush=True)
@@ -139,17 +134,21 @@ def serve_command(options: argparse.Namespace) -> None:
             time.sleep(3600)
 
 
+def print_sizes(index: Path) -> None:
+    """The index is plain Parquet, so any reader can count its rows."""
+    pages, chunks = (Counter(pq.read_table(index / table)["doc"].to_pylist()) for table in ("pages", "chunks"))
+    print(f"\n{'document':24}pages  chunks")
+    for name in sorted(pages):
+        print(f"{name:24}{pages[name]:5}{chunks[name]:8}")
+
+
 def demo(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        write_documents(folder := absolute(temporary))
-        index_command(inputs=[folder], index=(url := f"{folder}/index"), **vars(options))
-        chunks, stored = defaultdict(list), Index.load(url)
-        for part in stored.parts:
-            for page in read_part(stored.file("pages", part)).to_pylist():
-                chunks[page["doc"]].append(page["chunks"])
-        print(f"\n{'document':24}pages  chunks")
-        for name in sorted(chunks):
-            print(f"{name:24}{len(chunks[name]):5}{sum(chunks[name]):8}")
+        folder = absolute(temporary)
+        url = f"{folder}/index"
+        write_documents(folder)
+        index_command(inputs=[folder], index=url, **vars(options))
+        print_sizes(Path(temporary, "index"))
         print(f"\n{DEMO_QUESTION}\n")
         with SearchIndex(url, **vars(options)) as index:
             print_hits(index.search(DEMO_QUESTION, k=3), home=f"{folder}/")
@@ -164,7 +163,7 @@ def make_parser() -> argparse.ArgumentParser:
     index.set_defaults(job=lambda options: index_command(**vars(options)), parser=index)
     index.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, folder, glob or URL, or a pages table")
     index.add_argument("--model", metavar="M", help="a new index's model: a folder, or REPOSITORY[@REVISION]")
-    add_document_arguments(index)
+    command.add_document_arguments(index)
     index.add_argument("--chunk-tokens", type=int, metavar="N", help="the size of a new index's chunks (default: 160)")
     index.add_argument("--keep", action="append", metavar="COLUMN", help="carry a table's own column into the hits")
     index.add_argument("--refresh", action="store_true", help="index again what an older release has indexed")
@@ -173,7 +172,7 @@ def make_parser() -> argparse.ArgumentParser:
         choices=["auto", "always", "never"],
         help="whether a query reads only the nearest vectors (default: as before, or auto: in a large index)",
     )
-    add_run_arguments(index)
+    command.add_run_arguments(index)
 
     query = commands.add_parser("query", help="find the pages that answer a question")
     query.set_defaults(job=query_command, parser=query)
@@ -203,13 +202,13 @@ def make_parser() -> argparse.ArgumentParser:
     serve.add_argument("--no-browser", action="store_true", help="only print the page's address")
     serve.add_argument("--password", action="append", default=[], help="may be repeated; or SAIL_PDF_PASSWORD")
     serve.add_argument("--max-prune", type=int, metavar="N", help="let so many files go from an empty or lost folder")
-    add_reading_arguments(serve)
-    add_engine_arguments(serve)
+    command.add_reading_arguments(serve)
+    command.add_engine_arguments(serve)
 
-    add_engine_arguments(parser)
-    for command in (index, query):
-        command.add_argument("--index", required=True, metavar="FOLDER", help="the index's folder or URL")
-        add_engine_arguments(command)
+    command.add_engine_arguments(parser)
+    for subcommand in (index, query):
+        subcommand.add_argument("--index", required=True, metavar="FOLDER", help="the index's folder or URL")
+        command.add_engine_arguments(subcommand)
     return parser
 
 
@@ -220,7 +219,7 @@ def main() -> None:
         parser.error("put the command first, and its options after it")
     options = parser.parse_args()
     job, parser = vars(options).pop("job"), vars(options).pop("parser")
-    run_command(lambda: job(options), parser)
+    command.run_command(lambda: job(options), parser)
 
 
 if __name__ == "__main__":

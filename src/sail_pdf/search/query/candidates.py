@@ -42,7 +42,7 @@ class FetchedPage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ScoredExcerpt:
     page: Mapping[str, Any]
     excerpt: Excerpt
     worth: list[float]  # of each of the query's words in it
@@ -59,17 +59,19 @@ def asides_of(page: Mapping[str, Any]) -> Iterator[Excerpt]:
             yield Excerpt(f"{page['path']}:{page['page']}:{kind}-{number}", text, found_in=kind)
 
 
-def weight_of(candidate: Candidate, plan: QueryPlan) -> float:
+def weight_of(candidate: ScoredExcerpt, plan: QueryPlan) -> float:
     return sum(word.weight * worth for word, worth in zip(plan.words, candidate.worth, strict=True))
 
 
-def candidates_on(ranked: RankedPage, page: FetchedPage, plan: QueryPlan, vector: np.ndarray | None) -> list[Candidate]:
+def candidates_on(
+    ranked: RankedPage, page: FetchedPage, plan: QueryPlan, vector: np.ndarray | None
+) -> list[ScoredExcerpt]:
     """The best has its page's score, and the others less as they are further in meaning and have fewer words."""
 
-    def candidate_for(excerpt: Excerpt) -> Candidate:
+    def candidate_for(excerpt: Excerpt) -> ScoredExcerpt:
         cosine = None if vector is None or excerpt.embedding is None else float(vector @ excerpt.embedding)
         worth = plan.worth_in(embedded_text(excerpt.context, excerpt.text))
-        return Candidate(page.row, excerpt, worth, cosine, ranked.bonus)
+        return ScoredExcerpt(page.row, excerpt, worth, cosine, ranked.bonus)
 
     found = list(map(candidate_for, page.chunks))
     # A margin, a line of the contents or a note is shown only for a word that the text itself lacks.
@@ -83,7 +85,7 @@ def candidates_on(ranked: RankedPage, page: FetchedPage, plan: QueryPlan, vector
     # A page that is found by its words, more than by its meaning, shows those words.
     words_count = max(ranked.keyword, 0) + (KEY_BONUS if plan.required or plan.only_figure else TIE_BREAK)
 
-    def merit(candidate: Candidate) -> float:
+    def merit(candidate: ScoredExcerpt) -> float:
         nearness = (furthest if candidate.cosine is None else candidate.cosine) / (ranked.spread or 1)
         return nearness + words_count * weight_of(candidate, plan) / heaviest
 
@@ -95,18 +97,18 @@ def candidates_on(ranked: RankedPage, page: FetchedPage, plan: QueryPlan, vector
     return scored if vector is not None else with_words or scored[:1]
 
 
-def in_order(candidates: Sequence[Candidate]) -> list[Candidate]:
+def in_order(candidates: Sequence[ScoredExcerpt]) -> list[ScoredExcerpt]:
     return sorted(candidates, key=lambda found: (-round(found.score, 5), found.page["path"], found.page["page"]))
 
 
-def key_bonus(candidate: Candidate, plan: QueryPlan) -> float:
+def key_bonus(candidate: ScoredExcerpt, plan: QueryPlan) -> float:
     """For having all the codes and names. A near match gets some of it, and a rare amount twice as much."""
     keys = [worth for word, worth in zip(plan.words, candidate.worth, strict=True) if word.is_key]
     bonus = 2 * KEY_BONUS if any(word.is_decisive for word in plan.words) else KEY_BONUS
     return bonus * min(keys, default=0) ** 0.5
 
 
-def texts_to_rerank(candidates: Sequence[Candidate], plan: QueryPlan) -> list[str]:
+def texts_to_rerank(candidates: Sequence[ScoredExcerpt], plan: QueryPlan) -> list[str]:
     """Each with its table's caption, and with its document's name if that is asked for or tells it from the others."""
     needs_names = plan.has_spent_words or len({candidate.page["path"] for candidate in candidates}) > 1
     texts = []
@@ -118,7 +120,7 @@ def texts_to_rerank(candidates: Sequence[Candidate], plan: QueryPlan) -> list[st
     return texts
 
 
-def reranked(candidates: list[Candidate], plan: QueryPlan, reranker: Reranker) -> list[Candidate]:
+def reranked(candidates: list[ScoredExcerpt], plan: QueryPlan, reranker: Reranker) -> list[ScoredExcerpt]:
     """Score candidates, which are given in order, again. Those that the model does not read count as its worst."""
     question, sample = gist_of(plan.query.text), [found.excerpt.text for found in candidates[:LANGUAGE_SAMPLE]]
     if reranker.understands(question) and 2 * sum(map(reranker.understands, sample)) >= len(sample):
@@ -129,12 +131,12 @@ def reranked(candidates: list[Candidate], plan: QueryPlan, reranker: Reranker) -
     return in_order([replace(found, score=found.score + key_bonus(found, plan)) for found in candidates])
 
 
-def with_logit(candidate: Candidate, logit: float, weight: float) -> Candidate:
+def with_logit(candidate: ScoredExcerpt, logit: float, weight: float) -> ScoredExcerpt:
     earlier = candidate.score + (DOCUMENT_RANKING - 1) * candidate.bonus
     return replace(candidate, score=logit + weight * earlier, logit=logit)
 
 
-def best_of_each_page(candidates: Sequence[Candidate], most: int) -> Iterator[Candidate]:
+def best_of_each_page(candidates: Sequence[ScoredExcerpt], most: int) -> Iterator[ScoredExcerpt]:
     counts: Counter[int] = Counter()
     for candidate in candidates:
         counts[candidate.page["page_id"]] += 1
@@ -142,7 +144,7 @@ def best_of_each_page(candidates: Sequence[Candidate], most: int) -> Iterator[Ca
             yield candidate
 
 
-def is_poor(best: Candidate, plan: QueryPlan) -> bool:
+def is_poor(best: ScoredExcerpt, plan: QueryPlan) -> bool:
     """It lacks an amount that was looked up, or it has under half the words by weight and no model finds it near."""
     if plan.lacks_key:
         return True

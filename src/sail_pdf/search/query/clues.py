@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from sail_pdf.embedding.describing import CLOSED_UP, ORDINARY, PART_OF_YEAR, SHORT_FORM, TOPIC
+from sail_pdf.embedding.keys import CLOSED_UP, ORDINARY, PART_OF_YEAR, SHORT_FORM, TOPIC
 from sail_pdf.embedding.names import closed_up
 from sail_pdf.embedding.terms import find_terms, fold, is_stop_word, stem
 from sail_pdf.embedding.values import date_term, find_quarters, find_years
@@ -23,7 +23,8 @@ EARLIER_YEAR = 0.15  # of a period's worth, for each year but the latest: a repo
 YEAR_BEFORE = 0.3  # for a document of the year before the latest, which may look ahead
 
 # A word's strength as a name runs from 0 to 1.
-FAINT, NAMING, SURE = 0.05, 0.3, 0.5
+FAINT, NAMING, SURE, BEYOND_DOUBT = 0.05, 0.3, 0.5, 0.75
+GUESSED = 0.9  # of its name's weight, is that of a short form
 RIVAL = 0.6  # of the strongest name's strength; a weaker one only orders the documents that the others pick
 OWN_SHARE = 0.4  # of a word's pages lie in the documents that it names, if it is nothing but their name
 POSSESSIVE_CONCENTRATION = 0.5  # at least, is assumed of a word such as Target's
@@ -85,6 +86,13 @@ class AskedWord:
     def keys(self) -> list[str]:
         return [*self.name_keys, *self.short_forms, TOPIC + self.term, ORDINARY + self.term]
 
+    def possible_names(self, described: Mapping[str, int]) -> list[str]:
+        """Those of its keys by which it may name a document, given the keys that any description has."""
+        keys = [key for key in (*self.name_keys, *self.short_forms) if key in described]
+        if not self.is_marked and ORDINARY + self.term in described:
+            return [key for key in keys if key.removeprefix(CLOSED_UP) in self.pairs]
+        return keys
+
 
 def periods_in(text: str) -> list[Clue]:
     """A clue for each year, date and quarter."""
@@ -135,12 +143,14 @@ class Archive:
     """What an index knows of a question's words."""
 
     documents: int
-    uses: Mapping[str, KeyUse]  # by key
+    described: Mapping[str, int]  # the number of documents, by key
+    uses: Mapping[str, KeyUse]  # by the keys of possible names
     pages_with: Mapping[str, int]  # by term
 
     def rarity(self, key: str) -> float:
         """1 for a key of at most half the documents, and 0 for one of all."""
-        return min(1, 2 * (1 - self.uses[key].documents / self.documents))
+        with_key = self.uses[key].documents if key in self.uses else self.described[key]
+        return max(0, min(1, 2 * (1 - with_key / self.documents)))
 
     def sureness(self, word: AskedWord, key: str) -> float:
         """How surely the word is meant as the name that a key stands for, from 0 to 1.
@@ -157,14 +167,12 @@ class Archive:
         concentration = min(1, (self.uses[key].pages + 1) / (everywhere + 1) / OWN_SHARE)
         if word.is_possessive:
             concentration = max(concentration, POSSESSIVE_CONCENTRATION)
-        weight = self.uses[key].best
-        if word.is_marked:
-            return weight**1.5 * concentration**0.5
-        is_ordinary = not neighbour and ORDINARY + word.term in self.uses
-        return 0 if is_ordinary else weight**4 * concentration**2
+        weight = self.uses[key].best * (GUESSED if key.startswith(SHORT_FORM) else 1)
+        return weight**1.5 * concentration**0.5 if word.is_marked else weight**4 * concentration**2
 
     def strengths(self, word: AskedWord, keys: Sequence[str]) -> dict[str, float]:
-        found = {key: self.sureness(word, key) for key in keys if key in self.uses}
+        possible = word.possible_names(self.described)
+        found = {key: self.sureness(word, key) for key in keys if key in possible and key in self.uses}
         return {key: strength for key, strength in found.items() if strength >= FAINT}
 
 
@@ -186,10 +194,17 @@ def name_words(words: Sequence[AskedWord], archive: Archive) -> list[NameWord]:
                 strengths = {key: sure * archive.rarity(key) for key, sure in sureness.items()}
                 yield NameWord(word, max(sureness.values()), strengths)
 
-    names = list(found([word.name_keys for word in words]))
-    # Short forms are guesses, and any abbreviation may be somebody's initials.
-    if not any(name.strength >= SURE and name.word.is_marked for name in names):
-        names = list(found([word.name_keys + word.short_forms for word in words]))
+    # Short forms are guesses, and any abbreviation may be somebody's initials. So beside a name that is beyond doubt,
+    # they only find more documents for the words that are names anyway.
+    printed = list(found([word.name_keys for word in words]))
+    is_settled = any(name.word.is_marked and name.strength >= BEYOND_DOUBT for name in printed)
+    named = {name.word.start for name in printed if name.strength >= NAMING}
+    may_be_short = [not is_settled or word.start in named for word in words]
+    keys = [
+        word.name_keys + word.short_forms if may else word.name_keys
+        for word, may in zip(words, may_be_short, strict=True)
+    ]
+    names = list(found(keys))
     marked = [name for name in names if name.word.is_marked]
     if any(name.strength >= SURE for name in marked):  # whoever writes one name with a capital writes all so
         return [name for name in names if any(is_same_name(name, other) for other in marked)]
@@ -235,5 +250,5 @@ def topic_clues(words: Sequence[AskedWord], names: Sequence[Clue], archive: Arch
     named = {clue.start for clue in names if clue.picks}
     for word in {word.term: word for word in words if word.start not in named}.values():
         key = TOPIC + word.term
-        if key in archive.uses:
+        if key in archive.described and archive.rarity(key):
             yield Clue(word.start, word.end, [KeyMatch(key, TOPIC_WORD * archive.rarity(key))])

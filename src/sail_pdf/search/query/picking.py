@@ -11,7 +11,7 @@ from .lookup import is_among
 from .plan import Spent
 from .questions import FAVOURED
 from .retrieval import Retrieval
-from .syntax import Query
+from .syntax import ParsedQuery
 
 MOST_DOCUMENTS = 200  # for a question. If more are as good, its words are left to be found on the pages
 UNNAMED = 0.35  # of a period's worth, in a question without a name: its year may be that of an event and not of a file
@@ -96,18 +96,19 @@ def clues_of(text: str, words: Sequence[AskedWord], archive: Archive) -> list[Cl
     ]
 
 
-def pick_documents(retrieval: Retrieval, queries: Sequence[Query], is_narrowed: bool) -> Picked:
+def pick_documents(retrieval: Retrieval, queries: Sequence[ParsedQuery], is_narrowed: bool) -> Picked:
     """Rank the documents for each query from their descriptions. No page or chunk is read."""
     nothing = Picked(FAVOURED.empty_table(), [Spent() for _ in queries])
     if retrieval.documents < 2:
         return nothing
     vocabulary, words = retrieval.vocabulary, [words_in(query.words) for query in queries]
     all_words = [word for some in words for word in some]
-    known = vocabulary.documents_with({key for word in all_words for key in word.keys})
-    has_name_keys = any(key in known for word in all_words for key in word.name_keys + word.short_forms)
+    described = vocabulary.documents_with({key for word in all_words for key in word.keys})
+    possible_names = {key for word in all_words for key in word.possible_names(described)}
     archive = Archive(
         retrieval.documents,
-        key_uses(retrieval, set(known)) if has_name_keys else {},
+        described,
+        key_uses(retrieval, possible_names) if possible_names else {},
         vocabulary.pages_with({term for word in all_words for term in word.terms}),
     )
     clues = [clues_of(query.words, some, archive) for query, some in zip(queries, words, strict=True)]

@@ -13,7 +13,7 @@ from sail_pdf.embedding.values import find_value_terms, find_years
 
 from .figures import AskedFigure, find_figures, only_figure_in
 from .patterns import Pattern, is_pattern, phrase_pattern
-from .syntax import Condition, Query
+from .syntax import Condition, ParsedQuery
 from .vocabulary import Vocabulary
 from .wording import asking_words, telling_words
 
@@ -45,7 +45,7 @@ class Spent(NamedTuple):
 
 @dataclass
 class QueryPlan:
-    query: Query
+    query: ParsedQuery
     words: list[Wanted] = field(default_factory=list)
     required: set[str] = field(default_factory=set)
     forbidden: set[str] = field(default_factory=set)
@@ -90,14 +90,14 @@ def term_of(condition: Condition) -> str:
     return pattern.regex if pattern else next(find_terms(condition.text, is_question=True)).term
 
 
-def patterns_of(query: Query, has_value_terms: bool) -> set[Pattern]:
+def patterns_of(query: ParsedQuery, has_value_terms: bool) -> set[Pattern]:
     """What has to be looked for in the pages' text before the query can be planned."""
     numbers = [figure.pattern for figure in find_figures(query.words, has_value_terms)]
     return set(filter(None, [*numbers, *map(pattern_for, query.conditions)]))
 
 
 @dataclass(frozen=True)
-class Planner:
+class QueryPlanner:
     """Plans queries for one index."""
 
     vocabulary: Vocabulary
@@ -117,7 +117,7 @@ class Planner:
         patterns = {term: self.matches[term] for term in terms if is_pattern(term) and self.matches.get(term)}
         return patterns | self.vocabulary.pages_with(term for term in terms if not is_pattern(term))
 
-    def plan(self, query: Query, spent: Spent) -> QueryPlan:
+    def plan(self, query: ParsedQuery, spent: Spent) -> QueryPlan:
         """Plan the search of the pages, for which the words that have picked documents are left out."""
         plan = QueryPlan(on_the_page(query, spent))
         text = plan.query.words
@@ -222,7 +222,7 @@ def without(text: str, places: Iterable[tuple[int, int]]) -> str:
     return rest
 
 
-def on_the_page(query: Query, spent: Spent) -> Query:
+def on_the_page(query: ParsedQuery, spent: Spent) -> ParsedQuery:
     """What is left of a query to be found on the pages; all of it, if it says nothing but which documents it means.
 
     The models still read the names, since the reranker is told each document's. A period only draws them to covers.

@@ -16,9 +16,9 @@ from ..store.formats import upgrade_notice
 from ..store.index import WAY_OUT
 from .candidates import (
     RERANKED,
-    Candidate,
     Excerpt,
     FetchedPage,
+    ScoredExcerpt,
     best_of_each_page,
     candidates_on,
     in_order,
@@ -30,7 +30,7 @@ from .hits import Hit, Hits, url_of
 from .options import Search
 from .passages import stitched, widened
 from .picking import pick_documents
-from .plan import Planner, QueryPlan, absence_of, patterns_of
+from .plan import QueryPlan, QueryPlanner, absence_of, patterns_of
 from .ranking import RankedPage
 from .retrieval import Retrieval
 from .syntax import parse
@@ -78,7 +78,7 @@ class Searcher:
         postings = retrieval.postings_of(sorted(patterns))
         picked = pick_documents(retrieval, queries, search.scope.is_narrowed)
         matches = Counter(postings["term"].to_pylist())
-        planner = Planner(retrieval.vocabulary, retrieval.pages, matches, retrieval.has_value_terms)
+        planner = QueryPlanner(retrieval.vocabulary, retrieval.pages, matches, retrieval.has_value_terms)
         plans = [planner.plan(query, spent) for query, spent in zip(queries, picked.spent, strict=True)]
         vectors = [] if search.mode == "keyword" else [vector_of(plan, retrieval.index.model) for plan in plans]
         reranker = self.reranker() if search.rerank else None
@@ -128,7 +128,7 @@ class Searcher:
             raise Error(f"{self.retrieval.index.url} lacks the text of some of its pages: {WAY_OUT}")
         return pages
 
-    def hits_of(self, question: str, plan: QueryPlan, best: list[Candidate], copies: Copies) -> Hits:
+    def hits_of(self, question: str, plan: QueryPlan, best: list[ScoredExcerpt], copies: Copies) -> Hits:
         notices = [*self.notices, *plan.notices]
         if plan.only_figure and not best and not plan.lacks_key:  # it is only outside the scope
             notices.append(absence_of(plan.only_figure))
@@ -139,7 +139,7 @@ class Searcher:
             hits.marks.append(sorted({(found.start, found.end) for found in plan.finds(hit.passage)}))
         return hits
 
-    def hit_of(self, question: str, rank: int, candidate: Candidate, copies: Copies) -> Hit:
+    def hit_of(self, question: str, rank: int, candidate: ScoredExcerpt, copies: Copies) -> Hit:
         page, excerpt = candidate.page, candidate.excerpt
         return Hit(
             question=question,

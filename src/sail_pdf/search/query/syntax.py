@@ -21,16 +21,16 @@ class Condition(NamedTuple):
     sign: str  # a plus, a minus or nothing
 
 
-class Query(NamedTuple):
+class ParsedQuery(NamedTuple):
     text: str  # what the models read: no operators, and nothing that is ruled out
     words: str  # the same without prefixes, which are no words
     conditions: list[Condition]
 
 
-def parse(question: str, literal: bool = False) -> Query:
+def parse(question: str, literal: bool = False) -> ParsedQuery:
     """Split a question into its words and its operators. A literal one has no operators."""
     if literal:
-        return Query(question, question, [])
+        return ParsedQuery(question, question, [])
     text, words, conditions, end = "", "", [], 0
     for match in list(OPERATOR.finditer(question))[:MOST_OPERATORS]:
         kind = "phrase" if match["phrase"] else "prefix" if match["star"] else "word"
@@ -42,4 +42,4 @@ def parse(question: str, literal: bool = False) -> Query:
         wanted = "" if condition.sign == "-" else condition.text
         text += between + wanted
         words += between if kind == "prefix" else between + wanted
-    return Query(text + question[end:], words + question[end:], conditions)
+    return ParsedQuery(text + question[end:], words + question[end:], conditions)
