@@ -161,6 +161,16 @@ def test_sums_that_disagree_are_reported():
     assert fields["total"].why == "the sums disagree: net 1050.00 plus tax 210.00 is 1260.00, not 1280.00"
 
 
+def test_a_total_that_leaves_out_the_tax_on_its_net_disagrees():
+    total = fields_of("INVOICE\nRope   100.00\nTotal excl. VAT   100.00\nVAT   20.00\nTotal due   100.00")["total"]
+    assert (total.sure, total.why[:17]) == (False, "the sums disagree")
+
+
+def test_a_total_to_which_something_unknown_is_added_is_not_sure():
+    total = fields_of("INVOICE\nRep   60.00\nTjära   40.00\nTotal   100.00\nMoms   25.00\nAtt betala   125.00")["total"]
+    assert (total.sure, total.why) == (False, "another total is printed too: 125.00")
+
+
 def test_a_total_without_evidence_is_not_sure():
     total = fields_of("Invoice no. 12\nFor the season's work\nTotal   480.00")["total"]
     assert (total.value, total.sure) == ("480.00", False)

@@ -174,6 +174,12 @@ def test_a_second_header_labels_the_rows_beneath_it():
     assert [value.column_labels for value in values] == [["2024"], ["2023"], ["2022"], ["2021"]]
 
 
+def test_the_second_half_of_a_statement_has_the_header_and_scale_of_the_first():
+    assets, liabilities = "#|2024|2023\nCash|410.5|300.1", "Loans|95.2|80.4"
+    last = values_of("(In millions)", assets, "Liabilities", liabilities)[-1]
+    assert (last.row_labels, last.column_labels, last.scale) == (["Loans"], ["2023"], MILLION)
+
+
 def test_a_table_keeps_its_number_and_headers_over_pages():
     first, second = "#Item|Amount\nRope|10.25\nTar|4.10", "Paint|7.00\nTotal|21.35"
     values = read_values([laid_out(first), laid_out(second, number=2)])
@@ -300,4 +306,6 @@ def test_payments_and_a_summary_of_taxes_are_no_items():
 def test_items_are_checked_against_a_total_beneath_their_table():
     table = "#Description|Amount\nRope|10.25\nTar|4.10"
     assert {value.check for value in values_of("Invoice No. 17", table, "Total   14.35")} == {"checked"}
-    assert {value.check for value in values_of("Invoice No. 17", table, "Total   14.85")} == {"unchecked"}
+    assert {value.check for value in values_of("Invoice No. 17", table, "Total   14.85")} == {"conflict"}
+    with_postage = values_of("Invoice No. 17", table, "Postage   0.50\nTotal   14.85")
+    assert "conflict" not in {value.check for value in with_postage}

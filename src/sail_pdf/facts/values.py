@@ -1,5 +1,6 @@
 """One typed row for each figure in a document's tables."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -13,7 +14,7 @@ from .invoices.items import mark_invoice
 from .invoices.reading import read_invoice
 from .numbers import COMMA, POINT, decimal_sign_of
 from .tables.balances import check_running_balance
-from .tables.grid import read_grid
+from .tables.grid import inherit_titles, read_grid
 from .tables.measures import Context, measure_section
 from .tables.sums import CHECKED, UNCHECKED
 from .tables.surroundings import tables_of
@@ -63,6 +64,9 @@ def read_values(pages: Sequence[Page]) -> list[Value]:
         (['Investing', 'Purchases of equipment'], ['Year ended', '2024'], Decimal('-1577'), 1000000, 'USD')
     """
     tables = [(table, read_grid(table.table)) for table in tables_of(pages)]
+    for (_, earlier), (table, later) in itertools.pairwise(tables):
+        if table.goes_on and earlier and later:
+            inherit_titles(later[0], earlier[-1])
     sections = [section for _, own_sections in tables for section in own_sections]
     if _entries(sections):
         text = "\n".join(page.text or "" for page in pages)

@@ -79,12 +79,8 @@ def _amount(line: TextLine, match: re.Match[str], decimal_sign: str | None, has_
     assert before and after  # both match the empty string
     sign = next((sign for sign in (before["sign"], after["sign"]) if sign and is_currency(sign)), None)
     is_alone = not match.string[end:].strip() and match.string[start - 1 : start] in ("", "\t", " ")
-    if (
-        not _has_cents(digits)
-        and not sign
-        and not re.match("[.,]-", match.string[end:])
-        and (has_cents or not is_alone)
-    ):
+    is_money = _has_cents(digits) or sign or match.string[end : end + 2] in (".-", ",-")
+    if not is_money and (has_cents or not is_alone):
         return None
     opening = before["minus"] or ""
     is_negative = opening == "-" or (opening.startswith("(") and match.string[end:].startswith(")"))

@@ -22,7 +22,7 @@ from ..tables.types import CellOrigin, FilledCell, Row, Section
 from .amounts import Amount
 from .labels import ITEM_TITLE, Role, role_of
 from .reading import Invoice
-from .totals import TOTAL_ROLES
+from .totals import TOTAL_ROLES, Reckoning
 
 SUM_ROLES = (*TOTAL_ROLES, Role.SUBTOTAL, Role.NET)
 LONGEST_SUMMARY_LABEL = 6  # words
@@ -73,8 +73,23 @@ def mark_invoice(sections: Sequence[Section], invoice: Invoice) -> Section:
         _set_currency(item.amount, invoice)
         if run or (adds_up and item.amount.check == UNCHECKED):  # their sum may stand outside their table
             item.amount.check, item.amount.why = CHECKED, None
+    if sums and not run and not adds_up:
+        _mark_wrong_sum(items, sums, Reckoning(invoice.amounts))
     _judge_summary(invoice, cells, item_rows, bool(adds_up or run))
     return loose
+
+
+def _mark_wrong_sum(items: Sequence[Item], sums: Sequence[Amount], reckoning: Reckoning) -> None:
+    """The items come to none of the printed sums. That is a conflict, unless tax or charges make the difference."""
+    numbers = [item.amount.number for item in items if item.amount.number is not None]
+    whole = sum(numbers, Decimal(0))
+    additions = itertools.product([0, *(tax.number for tax in reckoning.taxes)], reckoning.adjustments)
+    explained = {whole + tax + adjustment for tax, adjustment in additions}
+    if len(numbers) == len(items) and explained.isdisjoint(amount.number for amount in sums):
+        for item in items:
+            if item.amount.check == UNCHECKED:
+                item.amount.check = CONFLICT
+                item.amount.why = f"the items add up to {whole:,f}, which is none of the printed sums"
 
 
 def _titles(row: Row) -> list[str]:

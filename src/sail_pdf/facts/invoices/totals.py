@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..found import DISAGREEMENT, Field, printed_field
 from .amounts import Amount
-from .labels import Role
+from .labels import NET, Role
 
 # How much speaks for an amount being the total:
 LABEL_WEIGHTS = {Role.GROSS: 4.0, Role.DUE: 3.5, Role.TOTAL: 3.0, Role.SUBTOTAL: 0.5, Role.NET: 0.0, Role.PAID: 0.0}
@@ -67,11 +67,8 @@ class Reckoning:
         """Those with a label of their own come first, from the last up; then sums; then single rows of a summary."""
         labelled = [amount for amount in self.having(role) if not amount.is_in_column]
         rows = [amount for amount in self.having(role) if amount.is_in_column]
-        sums = [
-            Addend(tuple(group))
-            for group in (labelled, labelled[-2:], labelled[-3:], rows)
-            if sum(bool(a.number) for a in group) > 1
-        ]
+        groups = (labelled, labelled[-2:], labelled[-3:], rows)
+        sums = [Addend(tuple(group)) for group in groups if sum(amount.number != 0 for amount in group) > 1]
         return [Addend((amount,)) for amount in reversed(labelled)] + sums + [Addend((amount,)) for amount in rows]
 
     def _adjustments(self) -> list[Decimal]:
@@ -91,11 +88,8 @@ class Reckoning:
         for adjustment, net, tax in itertools.product(self.adjustments, self.nets, taxes):
             found = net.number + tax.number + adjustment
             is_plausible = abs(tax.number) <= HIGHEST_TAX_RATE * abs(net.number + adjustment) and net.number
-            if (
-                is_plausible
-                and total not in net.amounts
-                and (found == total.number or self.is_rounded(found, total.number))
-            ):
+            agrees = found == total.number or self.is_rounded(found, total.number)
+            if agrees and is_plausible and total not in net.amounts:
                 return Equation(net, tax, adjustment)
         return None
 
@@ -138,6 +132,15 @@ class Reckoning:
         items = [amount.number for amount in above if amount.role is None]
         return total.number in itertools.accumulate(reversed(items))
 
+    def grown_from(self, total: Amount) -> list[Amount]:
+        """Later amounts, with labels that we do not know, that are this one plus the amount just before them."""
+        later = [amount for amount in self.amounts if amount.span.line.index > total.span.line.index]
+        return [
+            after
+            for added, after in itertools.pairwise(later)
+            if after.role is None and added.number > 0 and total.number + added.number == after.number
+        ]
+
     def is_step(self, amount: Amount, towards: Amount) -> bool:
         """Whether an amount is the other before tax, charges or rounding, or what is left of it after a payment."""
         difference = towards.number - amount.number
@@ -165,7 +168,14 @@ def choose_totals(amounts: Sequence[Amount]) -> tuple[dict[str, Field], Amount |
     equation = reckoning.equation(total) if total else None
     net, tax = (equation.net, equation.tax) if equation else _labelled_net_and_tax(reckoning, total)
     doubt = None
-    if total and net and tax and not equation and net.number != total.number and not net.amounts[0].is_in_column:
+    if (
+        total
+        and net
+        and tax
+        and net.number + tax.number != total.number
+        and not equation
+        and not net.amounts[0].is_in_column
+    ):
         found = net.number + tax.number
         doubt = f"{DISAGREEMENT}: net {net.number:f} plus tax {tax.number:f} is {found:f}, not {total.number:f}"
     if total:
@@ -189,15 +199,13 @@ def _best_total(reckoning: Reckoning) -> Amount | None:
 
     def weight(amount: Amount) -> tuple[float, Decimal, int]:
         score = LABEL_WEIGHTS[amount.role or Role.PAID]
-        score += SUM_WEIGHT * len(list(reckoning.sums_for(amount))) + ECHO_WEIGHT * len(
-            list(reckoning.echoes_of(amount))
-        )
+        score += SUM_WEIGHT * len(list(reckoning.sums_for(amount)))
+        score += ECHO_WEIGHT * len(list(reckoning.echoes_of(amount)))
         if any(reckoning.is_step(amount, goal) for goal in goals):
             score -= STEP_PENALTY
         is_below_net = amount.size < least_net and not reckoning.having(Role.DISCOUNT)
-        if is_below_net or (
-            amount.role in (Role.NET, Role.SUBTOTAL) and is_taxed and not reckoning.change_from(amount)
-        ):
+        is_before_tax = amount.role in (Role.NET, Role.SUBTOTAL) and is_taxed and not reckoning.change_from(amount)
+        if is_below_net or is_before_tax:
             score -= UNLIKELY_PENALTY
         return score, amount.size, amount.span.line.index
 
@@ -210,9 +218,10 @@ def _labelled_net_and_tax(reckoning: Reckoning, total: Amount | None) -> tuple[A
     tax = next((tax for tax in taxes if tax.number), taxes[0] if taxes else None)
     nets = [net for net in reckoning.nets if net.amounts[0].role is not Role.TOTAL and total not in net.amounts]
     if total and tax and tax.number:
-        nets = [
-            net for net in nets if net.number != total.number and not reckoning.is_rounded(net.number, total.number)
+        inclusive = [
+            net for net in nets if net.number == total.number or reckoning.is_rounded(net.number, total.number)
         ]
+        nets = [net for net in nets if net not in inclusive or NET.search(net.amounts[0].label)]
     return next(iter(nets), None), tax
 
 
@@ -225,6 +234,7 @@ def _total_field(total: Amount, reckoning: Reckoning, disagreement: str | None) 
         and not reckoning.is_step(other, total)
         and (other.role is not Role.TOTAL or other.size > total.size or other.span.line.index > total.span.line.index)
     ]
+    rivals += reckoning.grown_from(total)
     is_paid_out = reckoning.change_from(total) is not None  # which settles it, whatever else was misread
     if disagreement and not is_paid_out:
         sure, why = False, disagreement

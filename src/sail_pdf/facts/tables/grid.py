@@ -44,6 +44,15 @@ def read_grid(table: Passage) -> list[Section]:
     return sections
 
 
+def inherit_titles(section: Section, earlier: Section) -> None:
+    """Give the columns of a table without a header the titles of the table that it goes on with."""
+    titles = {column: entry.column_labels for row in earlier for column, entry in row.figures.items()}
+    entries = [entry for row in section for entry in row.figures.values()]
+    if not any(entry.column_labels for entry in entries):
+        for entry in entries:
+            entry.column_labels = titles.get(entry.column, [])
+
+
 def _sources(table: Passage) -> list[CellOrigin]:
     """For each cell of the joined table, the page's own cell that it was made of."""
     known: dict[int, CellOrigin] = {}

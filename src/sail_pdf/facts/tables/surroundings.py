@@ -21,6 +21,7 @@ class Surrounded(NamedTuple):
     caption: str | None
     note: ScaleNote | None  # the table's own
     general_note: ScaleNote | None  # the document's or the page's
+    goes_on: bool  # with the table before it, as the liabilities of a balance sheet may after its assets
 
 
 def _text(passage: Passage) -> str:
@@ -56,12 +57,13 @@ def tables_of(pages: Sequence[Page]) -> Iterator[Surrounded]:
         following = passages[place + 1] if place + 1 < len(passages) else None
         near = _near(lead_in, passage)
         note = _note_in(near) or _note_beneath(following, passages[place + 2 : place + 3])
-        if note is None and previous and _is_more_of(previous.table, passage, lead_in):
+        goes_on = previous is not None and _is_more_of(previous.table, passage, lead_in)
+        if note is None and previous and goes_on:
             note = previous.note or _note_in_header(previous.table)
         if note is None and not any(map(_is_prose, near)) and (previous is None or previous.table.page < passage.page):
             note = running_notes.get(passage.page)
         general_note = page_notes.get(passage.page, document_note)
-        previous = Surrounded(passage, _caption(near, following), note, general_note)
+        previous = Surrounded(passage, _caption(near, following), note, general_note, goes_on)
         yield previous
         lead_in = []
 
