@@ -33,6 +33,8 @@ def index(tmp_path_factory, sail, pages_table):
     ]
     documents["/returns/Skerry Line/scan-0101.pdf"] = ["A return.", *report("the line", 2019)[1:]]
     documents["/returns/NIP 2016.pdf"] = report("Northern Island Packets", 2016)  # the only one with its initials
+    for month in (2, 3, 4):
+        documents[f"/bills/scan-{month}.pdf"] = [f"Voe Chandlers\nBill of 14.0{month}.2023", "Paint costs 80 pounds."]
     documents["/bills/1.pdf"] = documents["/bills/2.pdf"] = ["Invoice\nRope and tar", "Invoice\nThank you"]
     documents["/notes/terms.pdf"] = ["We refund an invoice that was paid twice."]
     documents["/notes/birds.pdf"] = ["Notes", "Puffins left the cliffs in 2018, after a storm.", "Gulls stayed."]
@@ -60,6 +62,7 @@ CASES = {
     "How much diesel does the Skerry Line burn?": ("scan-0101.pdf", FUEL),
     "Assume that you are asked a question. What did Marr & Ogilvy spend on fuel in FY2018? Please answer using only "
     "the information that is shown, and round your answer to two decimal places.": (FILES["Marr & Ogilvy", 2018], FUEL),
+    "What did paint cost at Voe Chandlers in March 2023?": ("scan-3.pdf", 2),
     "Which birds left in 2018?": ("birds.pdf", 2),
 }
 

@@ -1,4 +1,4 @@
-"""Find the year, the quarter and the date that a document is about."""
+"""Find the year, the quarter, the month and the date that a document is about."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from sail_pdf.facts.dates import find_dates, order_of
 
 from .keys import PART_OF_YEAR, DocumentKey
 from .names import is_short, top_lines
-from .values import date_term, find_quarters, find_years
+from .values import date_term, find_months, find_quarters, find_years, month_term
 
 MOST_YEARS, MOST_DATES = 6, 4
 MENTIONED_PERIOD = 0.4  # at most, is the weight of a year or a date that is not the document's own
@@ -83,5 +83,7 @@ def period_of(path_words: str, headline: str, first_page: str, text: str) -> Doc
         keys += [DocumentKey(date_term(day), MENTIONED_PERIOD) for day in mention.readings]
     for mention in filter(None, [dated, *find_dates(path_words)]):
         keys += [DocumentKey(date_term(day)) for day in mention.readings]
+        keys += [DocumentKey(month_term(day.year, day.month)) for day in mention.readings]
+    keys += [DocumentKey(month.term) for month in find_months(f"{path_words} {top}")]
     years = sorted(other for other, _ in counts.most_common(MOST_YEARS))
     return DocumentPeriod(year, years, dated.day(order_of(mentions)) if dated else None, keys)

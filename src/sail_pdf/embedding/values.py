@@ -1,10 +1,10 @@
-"""Terms for amounts, dates, years and quarters, which are the same however these are written."""
+"""Terms for amounts, dates, months, quarters and years, which are the same however these are written."""
 
 import re
 from collections.abc import Iterator
 from datetime import date
 
-from sail_pdf.facts.dates import find_dates
+from sail_pdf.facts.dates import find_dates, month_numbers
 from sail_pdf.facts.numbers import find_amounts
 
 from .terms import TermSpan, fold
@@ -28,6 +28,7 @@ QUARTERS = re.compile(
     rf"|\b(?P<ordinal>{'|'.join(ORDINALS)})[\s-]+quarter",
     re.IGNORECASE,
 )
+MONTHS = re.compile(rf"\b(?P<month>[^\W\d_]{{3,10}})\.?[ -](?:of |de )?(?P<year>{YEAR})\b")
 LAST_SHORT_YEAR = 68  # of this century, as POSIX has it
 
 
@@ -37,6 +38,18 @@ def amount_term(reading: str) -> str:
 
 def date_term(day: date) -> str:
     return VALUE + day.isoformat()
+
+
+def month_term(year: int, month: int) -> str:
+    return f"{VALUE}{year}-{month:02}"
+
+
+def find_months(text: str) -> Iterator[TermSpan]:
+    """Each month that is named with its year, as in March 2023."""
+    for match in MONTHS.finditer(text):
+        month = month_numbers().get(fold(match["month"]))
+        if month:
+            yield TermSpan(month_term(int(match["year"]), month), *match.span())
 
 
 def find_years(text: str) -> Iterator[TermSpan]:

@@ -10,13 +10,13 @@ import regex
 from sail_pdf.embedding.keys import CLOSED_UP, ORDINARY, PART_OF_YEAR, SHORT_FORM, TOPIC
 from sail_pdf.embedding.names import closed_up
 from sail_pdf.embedding.terms import find_terms, fold, is_stop_word, stem
-from sail_pdf.embedding.values import date_term, find_quarters, find_years
+from sail_pdf.embedding.values import date_term, find_months, find_quarters, find_years
 from sail_pdf.facts.dates import find_dates
 
 # What a document gains, in the standard deviations of the first ranking. The best page of a document stands about
 # four above its others, so a wrong name is hard to make up for, and a wrong year takes a much better page.
 NAME = 10.0
-PERIOD = 6.0  # its year, its quarter or its date
+PERIOD = 6.0  # its year, quarter, month or date
 TOPIC_WORD = 1.5
 WRONG_SPAN = -2.0  # it is about a quarter, and the question is not
 EARLIER_YEAR = 0.15  # of a period's worth, for each year but the latest: a report also has the years before its own
@@ -95,7 +95,7 @@ class AskedWord:
 
 
 def periods_in(text: str) -> list[Clue]:
-    """A clue for each year, date and quarter."""
+    """A clue for each year, quarter, month and date."""
     clues, years = [], {year.term: year for year in find_years(text)}
     for term, start, end in years.values():
         if term == max(years):
@@ -104,20 +104,20 @@ def periods_in(text: str) -> list[Clue]:
             clues.append(Clue(start, end, [KeyMatch(term, PERIOD * EARLIER_YEAR)]))
     for mention in find_dates(text):
         clues.append(Clue(mention.start, mention.end, [KeyMatch(date_term(day), PERIOD) for day in mention.readings]))
-    for term, start, end in {quarter.term: quarter for quarter in find_quarters(text)}.values():
+    for term, start, end in {part.term: part for part in [*find_quarters(text), *find_months(text)]}.values():
         clues.append(Clue(start, end, [KeyMatch(term, PERIOD)]))
     return [clue._replace(is_period=True) for clue in clues]
 
 
 def span_clues(text: str) -> list[Clue]:
     """A question that names no part of a year is more likely about a whole one."""
-    has_part = any(find_quarters(text)) or find_dates(text) or "quarter" in text.lower()
+    has_part = any(find_quarters(text)) or any(find_months(text)) or find_dates(text) or "quarter" in text.lower()
     return [] if has_part else [Clue(0, 0, [KeyMatch(PART_OF_YEAR, WRONG_SPAN)])]
 
 
 def words_in(text: str) -> list[AskedWord]:
     """The words that may be part of a name."""
-    periods = [(found.start, found.end) for found in [*find_years(text), *find_quarters(text)]]
+    periods = [(found.start, found.end) for found in [*find_years(text), *find_quarters(text), *find_months(text)]]
     periods += [(found.start, found.end) for found in find_dates(text)]
     words = []
     for term, start, end in list(find_terms(text, is_question=True))[:MOST_WORDS]:

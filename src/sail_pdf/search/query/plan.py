@@ -191,7 +191,8 @@ class QueryPlanner:
         if condition.sign == "-":
             plan.forbidden.add(term)
         elif condition.kind == "phrase" and not condition.sign and not self.matches.get(term):
-            plan.notices.append(f'No page has the phrase "{condition.text}", so its words were searched.')
+            if not plan.only_figure:  # which is found in any form, or has a notice of its own
+                plan.notices.append(f'No page has the phrase "{condition.text}", so its words were searched.')
         else:
             plan.required.add(term)
             if is_pattern(term):
