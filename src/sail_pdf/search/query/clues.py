@@ -28,6 +28,8 @@ GUESSED = 0.9  # of its name's weight, is that of a short form
 RIVAL = 0.6  # of the strongest name's strength; a weaker one only orders the documents that the others pick
 OWN_SHARE = 0.4  # of a word's pages lie in the documents that it names, if it is nothing but their name
 POSSESSIVE_CONCENTRATION = 0.5  # at least, is assumed of a word such as Target's
+# Powers of a key's weight and concentration: a word with a capital needs little evidence, and one without much.
+LENIENT, STRICT = (1.5, 0.5), (4, 2)
 FULL_MATCH = 0.5  # of a key's highest weight. Above this, documents differ by their layout and not by their name
 
 MOST_WORDS = 200
@@ -155,8 +157,7 @@ class Archive:
     def sureness(self, word: AskedWord, key: str) -> float:
         """How surely the word is meant as the name that a key stands for, from 0 to 1.
 
-        A name weighs much in some description, and is seldom printed outside the documents that it names. The powers
-        forgive a word with a capital for weak evidence, and ask strong evidence of one without.
+        A name weighs much in some description, and is seldom printed outside the documents that it names.
         """
         neighbour = word.pairs.get(key.removeprefix(CLOSED_UP))
         if neighbour:
@@ -168,7 +169,8 @@ class Archive:
         if word.is_possessive:
             concentration = max(concentration, POSSESSIVE_CONCENTRATION)
         weight = self.uses[key].best * (GUESSED if key.startswith(SHORT_FORM) else 1)
-        return weight**1.5 * concentration**0.5 if word.is_marked else weight**4 * concentration**2
+        weight_power, concentration_power = LENIENT if word.is_marked else STRICT
+        return weight**weight_power * concentration**concentration_power
 
     def strengths(self, word: AskedWord, keys: Sequence[str]) -> dict[str, float]:
         possible = word.possible_names(self.described)
