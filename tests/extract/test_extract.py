@@ -8,17 +8,18 @@ from decimal import Decimal
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import sail_pdf
 from drawn import drawn, table, text
-from sail_pdf import functions
+from sail_pdf import functions, write_fields, write_values
 from sail_pdf.extract import api, formats
-from sail_pdf.extract.api import write_fields, write_values
 from sail_pdf.extract.demo import write_samples
 from sail_pdf.pages import stored
-from support import EXAMPLES, ROOT, run_script, save, unix_only
+from sail_pdf.pages.schema import TABLE
+from support import EXAMPLES, ROOT, run_here, save, unix_only
 
 EXTRACT = EXAMPLES / "pdf-extract" / "main.py"
 FORMULA = "=HYPERLINK(A1)"
@@ -114,10 +115,21 @@ def test_values_are_as_private_as_their_pages_and_fill_several_sheets(pages, sai
 
 
 def test_the_command_prints_json_with_real_numbers(pages):
-    lines = run_script(EXTRACT, "values", pages, "--json").stdout.splitlines()
+    lines = run_here(EXTRACT, "values", pages, "--json").stdout.splitlines()
     value = next(value for value in map(json.loads, lines) if value["text"] == "2.173,10")
     assert list(value) == api.VALUES.names
     assert (value["row_labels"], value["column_labels"], value["number"]) == (["Tauwerk"], ["Betrag"], 2173.1)
+
+
+def test_a_document_that_fails_is_named_and_stops_no_other(pages, sail, tmp_path):
+    rows = pq.read_table(pages).to_pylist()
+    broken = next(row for row in rows if row["file"] == "chandler.pdf")
+    broken["words"][0]["x"] = None
+    (tmp_path / "pages").mkdir()
+    pq.write_table(pa.Table.from_pylist(rows, TABLE), tmp_path / "pages" / "part-0.parquet")
+    summary = write_fields(tmp_path / "pages", spark=sail)
+    assert summary.notices[-1].startswith(f"Left out {broken['path']}: ")
+    assert {each.currency for each in summary.sums} == {None, "EUR"}
 
 
 def test_an_output_never_replaces_what_is_not_ours(pages, tmp_path):

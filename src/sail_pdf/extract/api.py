@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
-from sail_pdf.core.errors import plain_errors
+from sail_pdf.core.errors import explain, plain_errors
 from sail_pdf.core.options import EngineOptions, Location, engine_options
 from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.spark.engine import Engine, open_engine
@@ -195,16 +197,29 @@ class PagesInUse:
             self.reporter.count("pages", done, total)
         self.table.check_unchanged()
 
-    def frame(self, paths: list[str], wanted: list[str]) -> DataFrame:
+    def extracted(
+        self, paths: list[str], wanted: list[str], function: Callable[[DataFrame], DataFrame], schema: pa.Schema
+    ) -> pa.Table:
+        """A document that fails is named and left out, so that it does not stop the run."""
         columns = [name for name in ("path", "page", *wanted) if name in self.table.schema.names]
-        return self.table.frame(self.engine, columns, path=paths)
+        while paths:
+            try:
+                return function(self.table.frame(self.engine, columns, path=paths)).toArrow().cast(schema)
+            except PySparkException as error:
+                cause = explain(error)
+                others = [path for path in paths if not cause.startswith(f"{path}: ")]
+                if others == paths:
+                    raise
+                self.reporter.say(f"Left out {cause}")
+                paths = others
+        return schema.empty_table()
 
     def values_of(self, paths: list[str]) -> pa.Table:
-        rows = extracting.table_values(self.frame(paths, extracting.VALUE_COLUMNS)).toArrow().cast(VALUES)
+        rows = self.extracted(paths, extracting.VALUE_COLUMNS, extracting.table_values, VALUES)
         return rows.sort_by([(name, "ascending") for name in ("path", "table", "row", "column")])
 
     def fields_of(self, paths: list[str], definitions: list[str], names: list[str]) -> pa.Table:
-        rows = extracting.fields(self.frame(paths, extracting.FIELD_COLUMNS), definitions).toArrow().cast(FIELDS)
+        rows = self.extracted(paths, extracting.FIELD_COLUMNS, partial(extracting.fields, field=definitions), FIELDS)
         order = pa.table({"path": rows["path"], "place": pc.index_in(rows["name"], pa.array(names))})
         return rows.take(pc.sort_indices(order, [("path", "ascending"), ("place", "ascending")]))
 

@@ -52,7 +52,8 @@ def print_fields_summary(summary: FieldsSummary) -> None:
 
 def print_sums(summary: FieldsSummary) -> None:
     sums = [
-        (each.currency, "yes" if each.sure else "no", each.invoices, with_cents(each.total)) for each in summary.sums
+        (each.currency or "unknown", "yes" if each.sure else "no", each.invoices, with_cents(each.total))
+        for each in summary.sums
     ]
     if sums:
         print_table(["currency", "sure", "invoices", "total"], sums)

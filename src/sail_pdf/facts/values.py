@@ -129,7 +129,7 @@ def _read_with(sections: Sequence[Section], decimal_sign: str | None, context: C
 
 def _place(entry: FilledCell) -> BoxOnPage:
     cell, source = entry.cell, entry.source
-    if cell.x is None or source.words:
+    if cell.x is None:
         return place_of(source.page, source.words)
     return BoxOnPage(source.page, cell.x, cell.y, cell.width, cell.height)
 

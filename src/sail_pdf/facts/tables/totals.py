@@ -4,11 +4,12 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..dates import folded
 from .measures import AMOUNT, PERCENT, SHARES
 from .sums import EXACT, WRONG, Sum, are_alike, figures_in, is_additive, sum_of, sums_of_rows
-from .types import Row
+from .types import FilledCell, Row
 from .vocabulary import CARRIED_OVER, RESULT, is_deduction, names_total, names_whole
 
 # Rows add up by chance too, as 10, 20 and 30 do. So many digits must agree before a row is taken for a total:
@@ -17,6 +18,14 @@ DIGITS_FOR_ANY_ROW = 7  # if its label says nothing of the kind
 DIGITS_PER_WRONG_COLUMN = 2  # and so many more for each column that does not add up
 MOST_SIGNED_PARTS = 7  # every choice of signs is tried for so many
 MOST_UNNAMED_PARTS = 40  # a row that is not called a total is compared with so many rows above it at most
+
+
+class FloatColumn(NamedTuple):
+    """A total and the figures above it, for a quick sieve. What passes it is added up again in decimals."""
+
+    total: float
+    numbers: list[float]
+    step: float  # of the total's last digit
 
 
 def check_totals(rows: list[Row]) -> None:
@@ -120,41 +129,40 @@ def _candidates(row: Row, above: list[Row], may_subtract: bool) -> Iterator[tupl
     """Runs of rows, with signs, that add up in at least one column; and the digits that trying signs gives away."""
     details_left_out = [other for other in above if not any(parent.figures for parent in other.parents)]
     for rows in [above] if details_left_out == above else [above, details_left_out]:
-        fitting_columns = Counter[tuple[tuple[int, ...], float]]()
-        label_signs = [-1 if is_deduction(other.label) else 1 for other in rows[-MOST_SIGNED_PARTS:] if may_subtract]
-        for column, total in row.figures.items():
-            if total.number is not None:
-                entries = [other.figures.get(column) for other in rows]
-                numbers = [float(each.number or 0) if each and are_alike(each, total) else 0.0 for each in entries]
-                step = 10.0**-total.decimals
-                fitting_columns.update(_sums_that_fit(float(total.number), numbers, step, 0 if row.is_total else 2))
-                if may_subtract:
-                    fitting_columns.update(_differences_that_fit(float(total.number), numbers, step, label_signs))
-        for (signs, chance), count in fitting_columns.items():
+        # A column whose total is zero fits far too many runs to point at any.
+        columns = [_as_floats(total, rows) for total in row.figures.values() if total.number]
+        least_parts = 0 if row.is_total else 2
+        fitting = Counter(found for column in columns for found in _sums_that_fit(column, least_parts))
+        if may_subtract and not any(count == len(columns) and len(signs) > 1 for (signs, _), count in fitting.items()):
+            label_signs = [-1 if is_deduction(other.label) else 1 for other in rows[-MOST_SIGNED_PARTS:]]
+            fitting.update(found for column in columns for found in _differences_that_fit(column, label_signs))
+        for (signs, chance), count in fitting.items():
             if (len(signs) > 1 or row.is_total) and (count > 1 or not chance):
                 yield rows[-len(signs) :], signs, chance
 
 
-def _sums_that_fit(
-    total: float, numbers: list[float], step: float, least_parts: int
-) -> Iterator[tuple[tuple[int, ...], float]]:
-    """A quick sieve in floating point, from the nearest row upwards."""
+def _as_floats(total: FilledCell, rows: list[Row]) -> FloatColumn:
+    entries = (row.figures.get(total.column) for row in rows)
+    numbers = [float(entry.number or 0) if entry and are_alike(entry, total) else 0.0 for entry in entries]
+    return FloatColumn(float(total.number or 0), numbers, 10.0**-total.decimals)
+
+
+def _sums_that_fit(column: FloatColumn, least_parts: int) -> Iterator[tuple[tuple[int, ...], float]]:
+    """From the nearest row upwards."""
     found, parts = 0.0, 0
-    for count, number in enumerate(reversed(numbers), 1):
+    for count, number in enumerate(reversed(column.numbers), 1):
         if number:
             found, parts = found + number, parts + 1
-        if parts >= least_parts and abs(found - total) <= step * (parts + 1) / 2:
+        if parts >= least_parts and abs(found - column.total) <= column.step * (parts + 1) / 2:
             yield (1,) * count, 0
 
 
-def _differences_that_fit(
-    total: float, numbers: list[float], step: float, label_signs: list[int]
-) -> Iterator[tuple[tuple[int, ...], float]]:
+def _differences_that_fit(column: FloatColumn, label_signs: list[int]) -> Iterator[tuple[tuple[int, ...], float]]:
     """The same with rows taken away from the first. The signs that their labels suggest give no digits away."""
     signed: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
-    for count, number in enumerate(reversed(numbers[-MOST_SIGNED_PARTS:]), 1):
+    for count, number in enumerate(reversed(column.numbers[-MOST_SIGNED_PARTS:]), 1):
         for rest, signs in signed:
-            if abs(rest + number - total) <= step * (count + 1) / 2 and -1 in signs:
+            if abs(rest + number - column.total) <= column.step * (count + 1) / 2 and -1 in signs:
                 is_suggested = list(signs) == label_signs[1 - count :]
                 yield (1, *signs), 0 if is_suggested else 1 + (count - 1) * math.log10(2)
         if count < MOST_SIGNED_PARTS:
