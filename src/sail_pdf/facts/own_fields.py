@@ -17,6 +17,7 @@ from .numbers import decimal_sign_of, find_amounts, read_figure
 TYPES = ("text", "number", "amount", "date", "iban", "vat")
 BUILT_IN_TYPES = {"date": "date", "due_date": "date", "net": "amount", "tax": "amount", "total": "amount"}
 RESERVED_NAMES = ("path", "unsure")  # the other columns of a spreadsheet of fields
+LEAST_TITLES = 3  # so many phrases on a line are more likely a row of titles than a label and its value
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}")
 VAT_NUMBER = re.compile(r"\b[A-Z]{2}(?:[ .-]?[A-Z0-9]){8,14}")
 
@@ -163,17 +164,17 @@ def _beside_labels(definition: OwnField, lines: Sequence[TextLine], conventions:
             for match in pattern.finditer(line.plain):
                 span = Span(line, *match.span())
                 found = _value_of(definition, span, conventions)
-                if found and _is_apart(span, found):
+                if found and _is_apart(span):
                     apart.append(found)
                 elif found:
                     within.append(found.doubted("its label is part of other words"))
     return apart or within
 
 
-def _is_apart(label: Span, found: Field) -> bool:
+def _is_apart(label: Span) -> bool:
     before, after = label.line.text[: label.start], label.line.text[label.end :]
     begins = not before or before.endswith("\t") or (label.text.endswith(":") and not before.rstrip()[-1:].isalpha())
-    ends = label.text[-1] in ":#=" or not after or after[0] == "\t" or any(map(str.isdecimal, after.split()[0]))
+    ends = label.text[-1] in ":#=" or bool(re.match(r"$|\t| ?\.\.| ?\S*\d", after))  # a gap, a leader or a figure
     return begins and ends
 
 
@@ -200,14 +201,18 @@ def _value_of(definition: OwnField, label: Span, conventions: Conventions) -> Fi
         if len(with_digits) == 1:
             options = with_digits
         elif definition.type == "text":
-            doubt = f"it may also be {options[1][0].text}, beneath the label"
+            if len(label.line.phrases()) >= LEAST_TITLES:
+                options.reverse()
+            doubt = f"it may also be {options[1][0].text}, {options[1][2]} the label"
+    elif beside is None and beneath and beneath.beside():
+        doubt = "what stands beneath the label may be another label"
     span, parsed, where = options[0]
     doubt = parsed.doubt or doubt
     if not doubt and not span.is_clear and definition.type not in ("iban", "vat"):
         doubt = "it is hard to read"
-    why = doubt or f"it stands {where} the label {label.text.rstrip(':')}"
+    why = doubt or f"it stands {where} the label {label.text.rstrip(': ')}"
     return Field(definition.name, parsed.value, span.text, doubt is None, why).at(span.place)
 
 
 def _up_to_next_label(text: str) -> str:
-    return re.split(r"[,;]? [A-Z][^\W\d]+:(?: |$)", text)[0]
+    return re.split(r"[,;]? (?:[A-Z][^\W\d]+:(?: |$)|[A-Z]\S*[ -]N[or]\.:? )", text)[0]
