@@ -149,6 +149,9 @@ def test_the_decimal_sign_comes_from_the_table_the_document_or_the_sums():
     assert values_of("It costs 12,50 € a head.", table)[0].number == 1234
     assert values_of("It costs $12.50 a head.", table)[0].number == Decimal("1.234")
     assert values_of(table + "\nTotal|1.801")[0].number == 1234
+    assert values_of(table + "\nA|12\nB|71\nC|400\nD|9")[0].number == 1234
+    assert values_of("#|Cost\nNorth|$1,234")[0].number == 1234
+    assert {value.number for value in values_of("#|Cost\nNorth|1,234 €\nSouth|2,111 €\nTotal|3,345 €")} == {None}
 
 
 def test_years_and_article_numbers_are_labels():

@@ -21,6 +21,7 @@ from .tables.surroundings import tables_of
 from .tables.totals import check_across, check_totals
 from .tables.types import FilledCell, Section
 
+MANY_WHOLE_NUMBERS = 5  # a column with three decimal places would print them on these too
 # In running text, "5.02" may be a section and "1,2" a list. Only these show the decimal sign.
 TELLING_IN_TEXT = re.compile(
     r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d{3})+[.,]\d+|(?:(?<=[$€£])|(?<=[$€£] )|(?<=[A-Z]{3} ))\d+[.,]\d+"
@@ -93,7 +94,7 @@ def _digits(sections: Sequence[Section]) -> list[str]:
 def _interpret(sections: Sequence[Section], decimal_sign: str | None, context: Context) -> None:
     entries = _entries(sections)
     if decimal_sign is None and any(entry.figure and entry.figure.number() is None for entry in entries):
-        decimal_sign = _sign_by_sums(sections, context)
+        decimal_sign = _sign_by_sums(sections, context) or _sign_by_company(entries)
     _read_with(sections, decimal_sign, context)
     for entry in entries:
         if entry.number is None:
@@ -102,16 +103,26 @@ def _interpret(sections: Sequence[Section], decimal_sign: str | None, context: C
 
 def _sign_by_sums(sections: Sequence[Section], context: Context) -> str | None:
     """1,200 and 300 make 1,500 only if the comma groups thousands."""
-    ambiguous = [entry for entry in _entries(sections) if entry.figure and entry.figure.number() is None]
     totals = {row: row.is_total for section in sections for row in section}
-    fitting = []
+    checked = {}
     for sign in (POINT, COMMA):
         _read_with(sections, sign, context)
-        if any(entry.check == CHECKED for entry in ambiguous):
-            fitting.append(sign)
+        checked[sign] = sum(entry.check == CHECKED for entry in _entries(sections))
         for row, is_total in totals.items():
-            row.is_total = is_total
-    return fitting[0] if len(fitting) == 1 else None
+            row.is_total, row.stand_ins = is_total, {}
+    return None if checked[POINT] == checked[COMMA] else max(checked, key=checked.__getitem__)
+
+
+def _sign_by_company(entries: Sequence[FilledCell]) -> str | None:
+    """1,234 is whole among many whole numbers in its column. So is $1,234, which no country writes for a fraction."""
+    figures = [(entry.column, entry.figure) for entry in entries if entry.figure and not entry.figure.is_dash]
+    ambiguous = [(column, figure) for column, figure in figures if figure.number() is None]
+    separators, columns = {figure.digits[-4] for _, figure in ambiguous}, {column for column, _ in ambiguous}
+    whole = sum(column in columns and figure.digits.isdecimal() for column, figure in figures)
+    if separators == {COMMA}:
+        is_money = any(figure.currency in ("$", "£", "¥") for _, figure in ambiguous)
+        return POINT if is_money or whole >= MANY_WHOLE_NUMBERS else None
+    return COMMA if separators == {POINT} and whole >= MANY_WHOLE_NUMBERS else None
 
 
 def _read_with(sections: Sequence[Section], decimal_sign: str | None, context: Context) -> None:
