@@ -1,14 +1,17 @@
 """Workers write their own parts. Nothing shows that the client has not accepted, and nothing shows twice."""
 
+import json
 import signal
 import subprocess
+from functools import partial
 from unittest import mock
 
 import pytest
 
 import sail_pdf
 from sail_pdf.core import parts
-from sail_pdf.ocr import committing
+from sail_pdf.ocr import committing, update
+from sail_pdf.ocr.files import Inspected
 from servers import free_port, sail_command, serving
 from support import (
     LIGHT,
@@ -166,3 +169,41 @@ def test_a_run_whose_staging_folder_is_deleted_does_not_pass_for_complete(tmp_pa
     pdf, options = scanned_pdf(tmp_path / "a.pdf", *[LIGHT] * 60), {"reader": f"{READERS}:slowly", "workers": 1}
     with mock.patch.dict("os.environ", READER_SECONDS="0.2"), pytest.raises(sail_pdf.Error, match="has stopped"):
         sail_pdf.write_pages(pdf, tmp_path / "pages", spark=sail, progress=delete_the_sign_of_life, **options)
+
+
+def test_a_limit_that_is_met_while_a_file_opens_keeps_its_rows(tmp_path, sail, monkeypatch):
+    def inspect_over_the_limit(engine, files, task):
+        return [Inspected(*file, error="stopped", error_kind="time_limit", error_limit=60) for file in files]
+
+    pdf = typed_pdf(tmp_path / "a.pdf", "Typed")
+    sail_pdf.write_pages(pdf, tmp_path / "pages", spark=sail, workers=1)
+    monkeypatch.setattr(update, "inspect", inspect_over_the_limit)
+    assert "Kept the old rows" in sail_pdf.write_pages(pdf, tmp_path / "pages", spark=sail, redo=True).notices[0]
+    assert texts(tmp_path / "pages") == [("a.pdf", 1, "Typed")]
+
+
+@unix_only
+def test_a_refused_redo_leaves_no_trace_and_a_rewritten_part_keeps_its_mode(tmp_path, sail):
+    run = partial(sail_pdf.write_pages, tmp_path / "pdfs", tmp_path / "pages", spark=sail, workers=1, prune=True)
+    _, deleted = (typed_pdf(tmp_path / "pdfs" / f"{name}.pdf", name) for name in "ab")
+    run()
+    deleted.unlink()
+    with pytest.raises(sail_pdf.Error, match="nothing was done"):
+        run(redo=True, max_prune=0)
+    assert json.loads((tmp_path / "pages/_pages.json").read_text()) == {"format": 3}
+    (part,) = tmp_path.glob("pages/part-1*")
+    part.chmod(0o600)
+    assert run().files_pruned == 1 and part.stat().st_mode & 0o777 == 0o600
+
+
+def test_an_interrupt_saves_the_pages_of_a_span_that_is_half_read(tmp_path, sail, monkeypatch):
+    def interrupt(progress):
+        if progress.done >= 2 and not interrupted:
+            interrupted.append(progress.done)
+            raise KeyboardInterrupt
+
+    monkeypatch.setenv("READER_SECONDS", "1")
+    interrupted, pdf = [], scanned_pdf(tmp_path / "a.pdf", *[LIGHT] * 300)
+    with pytest.raises(KeyboardInterrupt):
+        sail_pdf.write_pages(pdf, tmp_path / "p", reader=f"{READERS}:slowly", spark=sail, workers=1, progress=interrupt)
+    assert len(rows_of(tmp_path / "p")) >= interrupted[0]

@@ -1,6 +1,7 @@
 """`read_pages` and the SQL functions, on a caller's own DataFrame."""
 
 import pytest
+from pyspark.errors import PySparkException
 
 import sail_pdf
 from sail_pdf import functions as pdf
@@ -133,3 +134,16 @@ def test_mistakes_are_refused_at_once_with_their_cure(sail):
 def test_a_document_is_read_without_spark_into_typed_pages():
     (page,) = read_document(pdf_bytes("Plain words"), reading_with(ocr="never"))
     assert [word.text for word in page.words_of(page.blocks[0])] == ["Plain", "words"]
+
+
+def test_documents_that_nothing_tells_apart_are_not_mixed(sail):
+    pages = sail.createDataFrame([(1, 1, "alpha"), (1, 1, "beta"), (1, 2, "gamma")], "id int, page int, text string")
+    with pytest.raises(PySparkException, match="keep sha256"):
+        pdf.to_markdown(pages).collect()
+
+
+def test_a_path_stays_as_it_was_given_and_an_interval_passes_through(sail, tmp_path):
+    url = typed_pdf(tmp_path / "a.pdf", "Typed").as_uri()
+    files = sail.sql("SELECT :url AS path, INTERVAL 2 DAY AS grace", {"url": url})
+    (document,) = pdf.to_markdown(pdf.read_pages(files, "path", workers=1)).collect()
+    assert (document.path, document.grace.days) == (url, 2) and "Typed" in document.markdown

@@ -94,24 +94,28 @@ class Ledger:
         self.gone, self.announce = gone, announce  # the files that the run prunes at its end
         self.before: dict[str, FileState] = {}
         self.origins: dict[str, str] = {}  # of the files that moved, by their new path
+        self.taken: set[str] = set()  # those origins
+        self.homes: dict[object, set[str]] = defaultdict(set)  # the vanished files, by content
         self.events: dict[str, Event] = {}
+        self.add_homes(gone)
 
     def expect(
         self, before: Mapping[str, FileState], foreseen: Mapping[str, FileState], vanished: Mapping[str, FileState]
     ) -> None:
         """Pair new files with the vanished ones that had their content, before the order of the work can matter."""
         self.before |= before
-        taken = set(self.origins.values())
-        homes: dict[object, list[str]] = defaultdict(list)
-        for path, state in sorted({**vanished, **self.gone}.items()):
-            for content in filter(None, state.contents):
-                homes[content].append(path)
-        for path in sorted(foreseen.keys() - self.before.keys() - self.origins.keys()):
-            former = [old for content in foreseen[path].contents for old in homes.get(content, ()) if old not in taken]
-            if former:
+        self.add_homes(vanished)
+        for path in sorted(path for path in foreseen if path not in self.before and path not in self.origins):
+            homes = (old for content in foreseen[path].contents for old in self.homes.get(content, ()))
+            if former := sorted(old for old in homes if old not in self.taken):
                 namesakes = [old for old in former if posixpath.basename(old) == posixpath.basename(path)]
                 self.origins[path] = (namesakes or former)[0]
-                taken.add(self.origins[path])
+                self.taken.add(self.origins[path])
+
+    def add_homes(self, vanished: Mapping[str, FileState]) -> None:
+        for path, state in vanished.items():
+            for content in filter(None, state.contents):
+                self.homes[content].add(path)
 
     def note(self, states: Mapping[str, FileState]) -> None:
         for path, state in sorted(states.items()):

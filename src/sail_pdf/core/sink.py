@@ -95,23 +95,24 @@ def messages_of(products: Iterable[Product], gatherer: Gatherer | None) -> Itera
         for receipt in gatherer.save():
             yield {"status": STAGED, "stem": receipt.stem, "rows": as_bytes(receipt.keys)}
 
-    done, reported_at = 0, time.monotonic()
+    done, reported_at, is_stopping = 0, time.monotonic(), False
     for product in products:
         if isinstance(product, int):
             done += product
+        elif product is not None and gatherer is None:
+            yield {"status": UNWRITTEN, "rows": as_bytes(product)}
         elif product is not None and gatherer:
             gatherer.add(product)
-        elif product is not None:
-            yield {"status": UNWRITTEN, "rows": as_bytes(product)}
-        if gatherer and gatherer.is_due():
-            yield from receipts()
-        if time.monotonic() - reported_at >= REPORT_SECONDS:
-            if gatherer and not exists(f"{gatherer.folder}/{RUNNING}"):
+            if is_stopping:  # these are the rows that were in the making
                 yield {"status": STOPPED}
                 break
+        if time.monotonic() - reported_at >= REPORT_SECONDS:
+            is_stopping = gatherer is not None and not exists(f"{gatherer.folder}/{RUNNING}")
             if done:
                 yield {"status": WORKING, "done": done}
             done, reported_at = 0, time.monotonic()
+        if gatherer and (is_stopping or gatherer.is_due()):
+            yield from receipts()
         yield None  # lets the engine send what it holds
     yield {"status": WORKING, "done": done}
     yield from receipts()

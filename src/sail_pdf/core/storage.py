@@ -118,12 +118,15 @@ def delete_folder(folder: str) -> None:
 
 
 def move(source: str, target: str) -> None:
-    """Give a file another name, in place of any file that has it. A store cannot rename, and copies within itself."""
+    """Give a file another name, in place of any file that has it, whose mode it takes. A store copies instead."""
     if is_url(target):
         retried(lambda: filesystem(target).cp_file(source, target))
         delete(source)
     else:
         make_folders(Path(target).parent)
+        if (mode := permissions_of(target)) is not None:
+            with suppress(OSError):  # some mounts have no permissions
+                Path(source).chmod(mode)
         Path(source).replace(target)
 
 

@@ -56,13 +56,12 @@ def open_inspected(file: Row, passwords: Sequence[str]) -> Pdf:
 
 
 def failure_of(error: Exception) -> Row:
-    """The `error`, and if it says nothing about the content, the kind of `fault`."""
+    """Give the `error` and the `error_kind` of a row."""
     if isinstance(error, ImportError):
         raise error  # the worker's fault, not the file's
     cause = str(error) if isinstance(error, Error) else f"reading failed: {type(error).__name__}: {error}"
     kind = error.kind if isinstance(error, Error) else Error.kind
-    fault = kind if isinstance(error, Fault) else None
-    return {"error": cause.encode(errors="backslashreplace").decode(), "error_kind": kind, "fault": fault}
+    return {"error": cause.encode(errors="backslashreplace").decode(), "error_kind": kind}
 
 
 def failures_as_rows(function: Callable[Arguments, Row]) -> Callable[Arguments, Row]:

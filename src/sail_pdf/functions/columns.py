@@ -28,7 +28,10 @@ def check_has(frame: DataFrame, names: Iterable[str]) -> None:
 def check_no_clash(passed: Iterable[str], added: Iterable[str]) -> None:
     """Spark ignores case in names, so we do too."""
     ours = {name.lower() for name in added}
+    passed = list(passed)
     for name in passed:
+        if passed.count(name) > 1:
+            raise UsageError(f"the DataFrame has two columns called {name!r}: rename or drop one")
         if name.lower() in ours:
             cure = f"df.withColumnRenamed({name!r}, {'my_' + name!r})"
             raise UsageError(f"the column {name!r} has the name of one that the function adds: use {cure}, or drop it")

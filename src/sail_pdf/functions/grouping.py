@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
@@ -71,10 +71,15 @@ def map_documents(
         return joined.cast(to_arrow_schema(result))  # the engine gives time zones other names than it takes back
 
     send_code_with_udfs()
-    key = F.to_json(F.struct(*(quoted(name).alias(f"key{number}") for number, name in enumerate(keys))))  # of any type
+    key = F.to_json(F.struct(*(as_key(pages, name).alias(f"key{number}") for number, name in enumerate(keys))))
     selected = with_plain_names(pages.select(*map(quoted, names[:-1]), key))
     result = StructType([*(pages.schema[name] for name in shown), *from_arrow_schema(schema)])
     return selected.groupBy(selected.columns[-1]).applyInArrow(work_on_group, result)
+
+
+def as_key(pages: DataFrame, name: str) -> Column:
+    """JSON holds every type but intervals, and unlike a map can be grouped by."""
+    return quoted(name).cast("string") if "interval" in pages.schema[name].dataType.simpleString() else quoted(name)
 
 
 def place_of(row: Row) -> tuple[str, str, int]:
@@ -84,8 +89,10 @@ def place_of(row: Row) -> tuple[str, str, int]:
 def split_copies(rows: list[Row]) -> list[list[Row]]:
     """Two input rows that agree in everything give each page twice, and are two documents."""
     seen: Counter[int | None] = Counter()
-    copies = defaultdict(list)
+    copies, first_of = defaultdict(list), dict[int | None, Row]()
     for row in rows:
+        if "sha256" not in row and row != first_of.setdefault(row["page"], row):
+            raise Error("two documents have the same columns: keep sha256 among the pages' columns, or give by")
         copies[seen[row["page"]]].append(row)
         seen[row["page"]] += 1
     return list(copies.values())

@@ -1,6 +1,7 @@
 """Read the documents in a column."""
 
 import os
+import posixpath
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -24,6 +25,7 @@ from sail_pdf.reading.ocr_choice import ReadPage
 from .columns import check_has, check_no_clash, with_passed_columns, with_plain_names
 
 BATCH_PAGES = 200  # their words take some 6 MB
+BATCH_BYTES = 8_000_000  # of the columns that are passed through
 NOTHING_TO_READ = {"status": "error", "error": "there is no document: the value is null or empty", "error_kind": "null"}
 
 
@@ -83,15 +85,21 @@ def read_pages(
                 for number in range(len(batch)):
                     name = batch["path"][number].as_py() if has_names else None
                     rows = rows_of_value(shared_run(), task, batch[column][number].as_py(), name, cores_for(partitions))
-                    beside = pa.table(batch.select(passed))
-                    for start in range(0, len(rows), BATCH_PAGES):
-                        pages = pa.Table.from_pylist(rows[start : start + BATCH_PAGES], TABLE)
-                        yield from with_passed_columns(beside, [number] * len(pages), pages).to_batches()
+                    yield from beside_their_row(rows, pa.table(batch.select(passed)), number)
 
     send_code_with_udfs()
     schema = StructType([*(df.schema[name] for name in passed), *from_arrow_schema(TABLE)])
     # Sail runs all partitions at once, so their number is what bounds the work.
     return with_plain_names(df).repartition(partitions).mapInArrow(read, schema)
+
+
+def beside_their_row(rows: list[Row], passed: pa.Table, number: int) -> Iterator[pa.RecordBatch]:
+    """Each page repeats the caller's columns, so large ones make the batches short."""
+    size = sum(column.take([number]).get_total_buffer_size() for column in passed.columns)
+    length = max(1, min(BATCH_PAGES, BATCH_BYTES // max(size, 1)))
+    for start in range(0, len(rows), length):
+        pages = pa.Table.from_pylist(rows[start : start + length], TABLE)
+        yield from with_passed_columns(passed, [number] * len(pages), pages).to_batches()
 
 
 def cores_for(workers: int) -> int:
@@ -114,6 +122,8 @@ def rows_of_value(
         return [{"path": value, "status": "error", "error": f"this is no path: {error}", "error_kind": "storage"}]
     for rows in document_rows(run, task, source, name, cores):
         run.check()
+        if isinstance(rows, list) and isinstance(value, str):  # as it was given, so that a join finds its row
+            return [row | {"path": value, "file": posixpath.basename(value)} for row in rows]
         if isinstance(rows, list):
             return rows
     raise AssertionError("a document always gives rows")

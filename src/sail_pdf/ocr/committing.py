@@ -103,6 +103,8 @@ class RoundInProgress:
                 self.note_arrival(row)
                 if row["error_kind"] in FAULT_KINDS and self.content_of[row["path"]] not in self.changed:
                     faults.append(row)
+            elif not self.awaited[row["path"]] and self.content_of[row["path"]] not in self.changed:
+                self.whole.add(row["path"])  # it replaces a row that may have been settled
         self.store_faults(faults)
 
     def note_arrival(self, row: Row) -> None:

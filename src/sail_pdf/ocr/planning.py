@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from sail_pdf.core.changes import FileState
-from sail_pdf.core.errors import FileChanged, StorageFault
+from sail_pdf.core.errors import FileChanged
 from sail_pdf.core.inputs import InputFile, same_file_in_sql
+from sail_pdf.core.isolation.limits import FAULT_KINDS
 from sail_pdf.core.isolation.workers import Row
 from sail_pdf.core.plan import States, Step
 from sail_pdf.core.pruning import has_vanished
@@ -105,8 +106,8 @@ class Planner:
         )
 
     def fetched(self, files: list[Inspected]) -> list[Inspected]:
-        """Leave out the files that cannot be had and that have pages in the table: those stay."""
-        unfetched = {file.path: file for file in files if file.error_kind in (StorageFault.kind, FileChanged.kind)}
+        """Leave out the files that met a fault and that have pages in the table: those stay."""
+        unfetched = {file.path: file for file in files if file.error_kind in FAULT_KINDS}
         kept = set(self.holdings.outline_of(unfetched).select(["path", "page"]).drop_null()["path"].to_pylist())
         self.notices += [f"Kept the old rows of {path}: {unfetched[path].error}" for path in sorted(kept)]
         for file in unfetched.values():

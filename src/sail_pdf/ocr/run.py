@@ -54,8 +54,6 @@ class OcrRun:
             exports.claim()
             settle_what_was_left(table, self.reading.task, engine.workers)
             redo = self.redo_of(table.marker)
-            if redo:
-                table.mark("redo", redo)
             update = self.update_of(engine, table.stored(), table.holdings, redo)
             update.table, update.on_locked_file = table, folder.note_locked_input
             outcome = run_update(update, self.reporter, dry_run=False, max_prune=self.max_prune)
@@ -117,6 +115,7 @@ class OcrRun:
             reporter=self.reporter,
             pruned_beneath=self.inputs if self.prune else [],
             max_prune=self.max_prune,
+            redo=redo,
         )
 
     def changes(self, outcome: Outcome[Round], holdings: Holdings) -> dict[str, Any]:

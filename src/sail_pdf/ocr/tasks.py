@@ -1,6 +1,7 @@
 """What the workers do for the pages table: read pages, copy rows to other names, and settle long files."""
 
 import random
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -11,13 +12,13 @@ import pyarrow.compute as pc
 
 from sail_pdf.core.isolation.limits import FAULT_KINDS
 from sail_pdf.core.isolation.runs import Run
-from sail_pdf.core.isolation.workers import Row, Task
+from sail_pdf.core.isolation.workers import HOLD_SECONDS, Row, Task
 from sail_pdf.core.sink import Product
 from sail_pdf.pages.formats import in_current_format
 from sail_pdf.pages.holdings import OUTLINE
 from sail_pdf.pages.rewriting import UNCHANGED, Rewrite, in_order, read_stored, write_rows, write_staged
 from sail_pdf.pages.schema import FILE, TABLE
-from sail_pdf.reading.document import SETTLED_BY, read_spans, settled, settled_blocks
+from sail_pdf.reading.document import SETTLED_BY, read_numbered_pages, settled, settled_blocks
 
 SPAN_PAGES = 8  # dealt to a worker together. A file with no more is read and settled in one task
 SPANS_FOR_A_WORKER = 32  # at least, so that all workers end at about the same time
@@ -42,11 +43,21 @@ def read_into_rows(run: Run, spans: Iterator[Row], task: Task) -> Iterator[Produ
     """Read each SPAN from the first of its copies, and give its rows to all of them."""
     for span in spans:
         file = span["copies"][0] | {"version": span["version"]}
-        rows = yield from read_spans(run, task, file, span["pages"])
-        if len(rows) == file["page_count"]:
-            rows = settled(run, task, rows)
-        for copy in span["copies"]:
-            yield pa.Table.from_pylist([row | copy for row in rows], TABLE)
+        is_whole = len(span["pages"]) == file["page_count"]  # then its rows are saved only together, once settled
+        held, held_since = list[Row](), time.monotonic()
+        for rows in read_numbered_pages(run, task, file, span["pages"]):
+            held += rows
+            if held and not is_whole and time.monotonic() - held_since > HOLD_SECONDS:
+                yield for_each_copy(held, span["copies"])
+                held, held_since = [], time.monotonic()
+            yield len(rows) or None
+        if held:
+            yield for_each_copy(settled(run, task, held) if is_whole else held, span["copies"])
+
+
+def for_each_copy(rows: list[Row], copies: list[Row]) -> pa.Table:
+    """Give one table, so that the files of one content are always saved together."""
+    return pa.concat_tables(pa.Table.from_pylist([row | copy for row in rows], TABLE) for copy in copies)
 
 
 def is_fault(rows: pa.Table) -> pa.Array:

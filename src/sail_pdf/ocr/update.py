@@ -43,6 +43,7 @@ class TableUpdate:
     reporter: Reporter
     pruned_beneath: list[str]  # the inputs under --prune, and otherwise none
     max_prune: int | None
+    redo: dict[str, str] | None  # for the marker, once the work begins
     table: PagesWriter | None = None  # a dry run has none
     on_locked_file: Callable[[], object] = lambda: None  # is called before any of its text is stored
     before: States = field(default_factory=dict)
@@ -78,6 +79,8 @@ class TableUpdate:
 
     def carry_out(self, step: Round, finished: Callable[[States], object]) -> None:
         assert self.table is not None
+        if self.redo:
+            self.table.mark("redo", self.redo)
         if step.foreseen.keys() - step.before.keys():
             self.table.mark(UNFINISHED_RUN, True)
         for is_last_try in (False, True):

@@ -49,19 +49,22 @@ class Holdings:
         return {path for holding in self.by_part.values() for path in holding.failing}
 
     def parts_of(self, paths: Collection[str]) -> list[str]:
-        return sorted(part for part, holding in self.by_part.items() if not holding.paths.isdisjoint(paths))
+        wanted = set(paths)
+        return sorted(part for part, holding in self.by_part.items() if not holding.paths.isdisjoint(wanted))
 
-    def outline(self, part: str, column: str, values: Collection[str]) -> pa.Table:
+    def outline(self, part: str, column: str, values: Collection[str | None]) -> pa.Table:
         rows = self.read(part, OUTLINE.names)
         return in_current_format(rows.filter(pc.is_in(rows[column], pa.array(values, pa.string()))), OUTLINE)
 
     def outline_of(self, paths: Collection[str]) -> pa.Table:
-        return pa.concat_tables(
-            [OUTLINE.empty_table(), *(self.outline(part, "path", paths) for part in self.parts_of(paths))]
-        )
+        wanted = set(paths)
+        outlines = [self.outline(part, "path", self.by_part[part].paths & wanted) for part in self.parts_of(wanted)]
+        return pa.concat_tables([OUTLINE.empty_table(), *outlines])
 
     def outlines_with(self, contents: Collection[str], since: str = "") -> Iterator[tuple[str, pa.Table]]:
         """Give each part, from a name on, with its rows of these contents under any path."""
-        for part, holding in sorted(self.by_part.items()):
-            if posixpath.basename(part).lstrip("_") >= since and not holding.contents.isdisjoint(contents):
-                yield part, self.outline(part, "sha256", contents)
+        wanted = set(contents)
+        for part in sorted(self.by_part):
+            held = self.by_part[part].contents & wanted
+            if held and posixpath.basename(part).lstrip("_") >= since:
+                yield part, self.outline(part, "sha256", held)

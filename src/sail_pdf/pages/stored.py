@@ -143,12 +143,12 @@ class StoredPages:
             raise Error(f"another run rewrote {self.url} while it was being read: run the command again")
 
 
-def rounds_of(page_counts: dict[str, int]) -> Iterator[list[str]]:
+def rounds_of(page_counts: dict[str, int], most: int = ROUND_PAGES) -> Iterator[list[str]]:
     """Files in groups whose words the engine can hold."""
     paths: list[str] = []
     pages = 0
     for path in sorted(page_counts):
-        if paths and pages + page_counts[path] > ROUND_PAGES:
+        if paths and pages + page_counts[path] > most:
             yield paths
             paths, pages = [], 0
         paths.append(path)

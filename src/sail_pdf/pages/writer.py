@@ -29,7 +29,7 @@ from .stored import StoredPages, list_parts
 
 SMALL_BYTES = 8e6  # small parts are merged up to this size, or just past it. A change rewrites a whole part
 MOST_SMALL_PARTS = 16
-MOST_REWRITTEN = 64  # parts at a time, which bounds the room that their staged copies take
+MOST_REWRITTEN, MOST_MERGED = 64, 16  # parts and groups at a time, which bounds the room that their staged copies take
 
 
 @dataclass
@@ -157,11 +157,13 @@ class PagesWriter:
             return
         groups = [group for group in merge_groups(small, self.marker.get("redo", {}).get("since", "")) if group[1:]]
         merges = [Rewrite(first, self.new_staged(), others) for first, *others in groups]
-        self.staging.tasks.run(rewriting.merge_parts, merges)
-        for merge in merges:
-            time_of_last = "-".join(posixpath.basename(merge.others[-1]).removesuffix(".parquet").split("-")[:2])
-            self.accept(merge.staged, read_stored(merge.staged, HELD_COLUMNS), replaces=True, stem=time_of_last)
-        self.finish_pending()
+        for start in range(0, len(merges), MOST_MERGED):
+            some = merges[start : start + MOST_MERGED]
+            self.staging.tasks.run(rewriting.merge_parts, some)
+            for merge in some:  # one by one, since plain readers miss a group's rows while it is pending
+                time_of_last = "-".join(posixpath.basename(merge.others[-1]).removesuffix(".parquet").split("-")[:2])
+                self.accept(merge.staged, read_stored(merge.staged, HELD_COLUMNS), replaces=True, stem=time_of_last)
+                self.finish_pending()
 
     def has_rows(self, part: str) -> bool:
         return part in self.holdings.by_part and bool(self.holdings.by_part[part].paths)

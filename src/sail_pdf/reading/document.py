@@ -99,17 +99,25 @@ def read_spans(
     run: Run, task: Task, file: Row, numbers: Sequence[int], children: int = 1
 ) -> Generator[int | None, None, list[Row]]:
     """Read some pages of an inspected file, and return their rows in order. It yields as `document_rows` does."""
+    rows: list[Row] = []
+    for new_rows in read_numbered_pages(run, task, file, numbers, children):
+        rows += new_rows
+        yield len(new_rows) or None
+    return sorted(rows, key=lambda row: row["page"])
+
+
+def read_numbered_pages(
+    run: Run, task: Task, file: Row, numbers: Sequence[int], children: int = 1
+) -> Iterator[list[Row]]:
+    """Give the rows of some pages of an inspected file as they are read, and no rows now and then while none is."""
     where = {name: file.get(name) for name in ("path", "version", "sha256", "is_sent")}
     about = {name: file.get(name) for name in OF_THE_FILE}
     shares: list[list[Row]] = [[] for _ in range(children)]
     for place, number in enumerate(numbers):  # two at a time, since every other page of a scan may be an empty back
         shares[place // 2 % children].append(where | {"page": number})
-    rows = []
     for answers in zip_longest(*(isolated(run, task, share, affinity=file["path"]) for share in shares)):
         answered = [answer for answer in answers if answer is not None]
-        rows += [{"status": "error"} | result | about | {"page": request["page"]} for request, result in answered]
-        yield len(answered) or None
-    return sorted(rows, key=lambda row: row["page"])
+        yield [{"status": "error"} | result | about | {"page": request["page"]} for request, result in answered]
 
 
 def settled_blocks(run: Run, task: Task, rows: Sequence[Row]) -> list[list[object] | None]:

@@ -49,7 +49,7 @@ def task_of(function: Callable[..., Row], limits: Limits, modules: Modules | Non
 
 
 def failure(fault: Fault) -> Row:
-    return {"error": str(fault), "error_kind": fault.kind, "error_limit": fault.limit, "fault": fault.kind}
+    return {"error": str(fault), "error_kind": fault.kind, "error_limit": fault.limit}
 
 
 def isolated(run: Run, task: Task, items: Iterable[Row], affinity: object = None) -> Iterator[tuple[Row, Row] | None]:
