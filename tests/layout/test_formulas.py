@@ -47,3 +47,8 @@ def test_a_formula_is_one_block_with_its_parts_marked(formula):
     prose = " ".join(SENTENCES[:5]).replace("R", "r")
     page = drawn([*paragraph(60, 180, prose), *FORMULAS[formula], *paragraph(60, 296, prose)], claims=SIGNS)
     assert [(block.kind, block.text) for block in reading(page).blocks[1:-1]] == [("formula", formula)]
+
+
+def test_the_plain_text_has_the_numerator_before_the_denominator():
+    prose = paragraph(60, 180, " ".join(SENTENCES[:5]))
+    assert "y = a + b 2c" in reading(drawn([*prose, *FORMULAS[r"y = \frac{a + b}{2c}"]])).text

@@ -149,7 +149,7 @@ def with_limits(terms: list[FormulaTerm], operator: FormulaTerm, size: float) ->
 
     lower = limit(sign["lower"], [term for term in near if term.axis > operator.axis])
     upper = limit(sign["upper"], [term for term in near if term.axis < operator.axis])
-    parts = [operator, *near]
+    parts = [operator, *sorted(near, key=lambda term: (term.axis < operator.axis, term.box.left))]
     return replaced(terms, parts, put_together(parts, with_indices(sign["sign"], lower, upper), operator.axis, size))
 
 
@@ -174,11 +174,12 @@ def with_fraction(terms: list[FormulaTerm], bar: FormulaBar, size: float) -> lis
     if len(stacked) == 1 and (indices := ONLY_INDICES.fullmatch(stacked[0].box.text)):
         parts, numerator, denominator = stacked, indices["upper"], indices["lower"]
     elif above and below:
-        parts, numerator, denominator = [*above, *below], in_a_row(above).box.text, in_a_row(below).box.text
+        parts = [*sorted(above), *sorted(below)]  # the order of the words in the page's text
+        numerator, denominator = in_a_row(above).box.text, in_a_row(below).box.text
     else:
         return terms
     text = rf"\frac{{{numerator}}}{{{denominator}}}"
-    fraction = put_together(sorted(parts), text, bar.y, max(part.size for part in parts))
+    fraction = put_together(parts, text, bar.y, max(part.size for part in parts))
     return replaced(terms, parts, fraction._replace(box=fraction.box._replace(left=bar.left, right=bar.right)))
 
 
