@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -10,12 +11,13 @@ import numpy as np
 
 from sail_pdf.documents.pdf import Pdf
 from sail_pdf.layout.arrange import main_direction, runs_along
-from sail_pdf.layout.model.features import Description, describe
+from sail_pdf.layout.model.features import PageFeatures, describe
 from sail_pdf.layout.model.neighbours import NONE
 from sail_pdf.layout.model.network import KINDS
 from sail_pdf.layout.model.pieces import Pieces, propose
 from sail_pdf.layout.pairs import areas_of
 from sail_pdf.layout.upright import turn_upright
+from sail_pdf.reading.ocr_choice import Reader
 
 from .inputs import Input, Label, as_scan, read_input, thinned, varied
 
@@ -33,7 +35,7 @@ UNKNOWN = -1
 
 
 class Example(NamedTuple):
-    description: Description
+    description: PageFeatures
     allowed: np.ndarray  # for each piece, the kinds that are right. All, if it has no label
     links: np.ndarray  # for each piece and side: 1 within a block, 0 between two, or UNKNOWN
 
@@ -77,20 +79,29 @@ def example_of(page: Input) -> Example | None:
     return Example(halved, allowed, np.where(is_open, UNKNOWN, is_same).astype(np.int8))
 
 
-def inputs_in(file: Path, regions: list[dict[str, Any]], is_real: bool) -> Iterator[Input]:
-    """The inputs of a PDF's labelled pages. A real page is scarce, so it gives one as it is and one as a scan."""
-    by_page, chance, pdf = defaultdict(list), Random(file.name), Pdf(file.read_bytes())
+def inputs_in(
+    file: Path, regions: list[dict[str, Any]], is_real: bool, reader: Reader | None = None
+) -> Iterator[Input]:
+    """The inputs of a PDF's labelled pages.
+
+    A real page is scarce, so it gives one as it is, one as a scan, and with a reader one whose pictures OCR has read.
+    """
+    by_page, chance = defaultdict(list), Random(file.name)
     for region in regions:
         by_page[region.get("page", 1)].append(region)
-    for number, found in by_page.items():
-        with pdf.page(number) as page:
-            size = np.tile([page.width, page.height], 2)
-            typed = read_input(page, [Label(region["kind"], size * region["box"]) for region in found])
-            if is_real:
-                inputs = [typed, as_scan(typed, page, chance)]
-            else:
-                inputs = [as_scan(typed, page, chance) if chance.random() < SCANNED_SHARE else varied(typed, chance)]
-        yield from inputs
-        if not is_real and chance.random() < THINNED_SHARE:
-            yield thinned(inputs[0], chance)
-    pdf.close()
+    with closing(Pdf(file.read_bytes())) as pdf:
+        for number, found in by_page.items():
+            with pdf.page(number) as page:
+                size = np.tile([page.width, page.height], 2)
+                typed = read_input(page, [Label(region["kind"], size * region["box"]) for region in found])
+                if is_real:
+                    inputs = [typed, as_scan(typed, page, chance)]
+                elif chance.random() < SCANNED_SHARE:
+                    inputs = [as_scan(typed, page, chance)]
+                else:
+                    inputs = [varied(typed, chance)]
+                if reader:
+                    inputs.append(read_input(page, typed.labels, reader))
+            yield from inputs
+            if not is_real and chance.random() < THINNED_SHARE:
+                yield thinned(inputs[0], chance)

@@ -16,7 +16,7 @@ FIRST_WIDTH, WIDTH, MESSAGE, PAIR = 96, 64, 24, 16
 BATCH_PIECES = 700
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.05
 # Features are dropped and blurred, so that the network leans on no single trait of the made pages.
-DROPPED, BLUR = 0.04, 0.08
+DROPPED, BLUR = 0.06, 0.12
 LINK_WEIGHT = 2.0
 KIND_WEIGHTS = {"heading": 2.5, "margin": 1.5, "caption": 1.5}  # rare, and short
 
@@ -106,10 +106,10 @@ def loss_of(weights: dict[str, torch.Tensor], batch: Batch) -> torch.Tensor:
     return (batch.weights * (rarity * wrong + LINK_WEIGHT * broken)).sum() / batch.weights.sum()
 
 
-def fit(examples: list[Example], epochs: int, report: Callable[[str], None]) -> dict[str, np.ndarray]:
-    """Train from a fixed seed, and give the weights in half precision."""
-    torch.manual_seed(0)
-    chance, weights = Random(0), new_weights(examples)
+def fit(examples: list[Example], epochs: int, seed: int, report: Callable[[str], None]) -> dict[str, np.ndarray]:
+    """Train one network, and give its weights in half precision."""
+    torch.manual_seed(seed)
+    chance, weights = Random(seed), new_weights(examples)
     learned = [weight for weight in weights.values() if weight.requires_grad]
     rounds = [list(batches_of(examples, chance)) for _ in range(epochs)]
     optimiser = torch.optim.AdamW(learned, LEARNING_RATE, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True)

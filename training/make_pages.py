@@ -14,12 +14,13 @@ from typing import Any
 
 import pypdf
 
-from .made import browser, latex, office
+from .made import browser, latex, lookalikes, office
 
 # For each typesetter: how many documents it makes, and of how many pages.
 SETTERS = {
     "browser": (browser.make_pdf, 36, 100),
     "latex": (latex.make_pdf, 20, 25),
+    "lookalikes": (lookalikes.make_pdf, 7, 100),
     "office": (office.make_pdf, 2, 80),
 }
 LINK = "https://region.invalid/"

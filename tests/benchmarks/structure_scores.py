@@ -1,13 +1,15 @@
-"""Score Markdown against known tables, headings and text."""
+"""Score Markdown against known tables, headings and text, and blocks against known figures and formulas."""
 
 import json
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from html.parser import HTMLParser
-from itertools import count, groupby, pairwise, product
-from statistics import fmean
+from itertools import count, pairwise, product
+from pathlib import Path
+from statistics import fmean, harmonic_mean
 
+import pyarrow.dataset
 from markdown_it import MarkdownIt
 from rapidfuzz.distance import Indel
 
@@ -25,7 +27,8 @@ class Document(HTMLParser):
         self.feed(MarkdownIt().enable("table").render(markdown))
 
     def handle_starttag(self, tag, attributes):
-        self.handle_data(" " * (tag in ("br", "td", "th")))
+        if tag in ("br", "td", "th"):
+            self.handle_data(" ")
         if tag == "table":
             self.tables.append([])
             self.row, self.filled = -1, set()
@@ -35,11 +38,11 @@ class Document(HTMLParser):
             height, width = (int(dict(attributes).get(name, 1)) for name in ("rowspan", "colspan"))
             column = next(column for column in count() if (self.row, column) not in self.filled)
             self.filled.update(product(range(self.row, self.row + height), range(column, column + width)))
-            self.tables[-1].append(cell := [self.row, self.row + height - 1, column, column + width - 1, ""])
-            self.inside = cell
+            self.inside = [self.row, self.row + height - 1, column, column + width - 1, ""]
+            self.tables[-1].append(self.inside)
         elif re.fullmatch("h[1-6]", tag):
-            self.headings.append(heading := [""])
-            self.inside = heading
+            self.inside = [""]
+            self.headings.append(self.inside)
 
     def handle_endtag(self, tag):
         self.inside = None if re.fullmatch("t[dh]|h[1-6]", tag) else self.inside
@@ -53,11 +56,17 @@ class Document(HTMLParser):
 def adjacencies(tables):
     """The measure of the ICDAR 2013 table competition: which filled cell follows which, across and down."""
     found = Counter()
-    for cells, (lane, place) in product(tables, [(0, 2), (2, 0)]):
-        filled = [(*cell[:4], key) for cell in cells if (key := "".join(tokens(cell[4])))]
-        stops = sorted((own, cell[place], cell) for cell in filled for own in range(cell[lane], cell[lane + 1] + 1))
-        pairs = {(a[2], b[2]) for _, run in groupby(stops, lambda stop: stop[0]) for a, b in pairwise(run)}
-        found.update((lane, a[4], b[4]) for a, b in pairs)
+    for cells in tables:
+        keys = ["".join(tokens(text)) for *_, text in cells]
+        lanes = defaultdict(list)
+        for number, (top, bottom, left, right, _) in enumerate(cells):
+            if keys[number]:
+                for row in range(top, bottom + 1):
+                    lanes["across", row].append((left, number))
+                for column in range(left, right + 1):
+                    lanes["down", column].append((top, number))
+        pairs = {(way, a, b) for (way, _), stops in lanes.items() for (_, a), (_, b) in pairwise(sorted(stops))}
+        found.update((way, keys[a], keys[b]) for way, a, b in pairs)
     return found
 
 
@@ -66,30 +75,79 @@ def precision_and_recall(found, wanted):
     return shared / (found.total() or 1), shared / (wanted.total() or 1)
 
 
+def matched(found, wanted, is_match):
+    """How many of the wanted have a match, where each of the found counts once."""
+    unmatched = list(found)
+    for one in wanted:
+        match = next((other for other in unmatched if is_match(one, other)), None)
+        if match is not None:
+            unmatched.remove(match)
+    return len(found) - len(unmatched)
+
+
 def heading_f1(found, wanted):
     """Numbers and levels do not count, nor does a wrong letter in seven."""
 
     def keys(headings):
-        return ["".join(tokens(re.sub(r"^\s*(?:[IVX]+\b|[A-Z]\.|\d)[\d. ]*", "", own))) for own in headings]
+        return ["".join(tokens(re.sub(r"^\s*(?:[IVX]+\b|[A-Z]\.|\d)[\d. ]*", "", text))) for text in headings]
 
-    unmatched = keys(found)
-    for key in keys(wanted):
-        for other in [own for own in unmatched if Indel.normalized_similarity(key, own) >= 0.85][:1]:
-            unmatched.remove(other)
-    return 2 * (len(found) - len(unmatched)) / (len(found) + len(wanted))
+    right = matched(keys(found), keys(wanted), lambda one, other: Indel.normalized_similarity(one, other) >= 0.85)
+    return 2 * right / (len(found) + len(wanted))
+
+
+def truths_in(folder):
+    return {file.stem: json.loads(file.read_text(encoding="utf-8")) for file in sorted(folder.glob("*.json"))}
 
 
 def scores(markdown_folder, truth_folder):
-    tables, means = [], {"headings": [], "order": []}
-    for file in sorted(truth_folder.glob("*.json")):
-        truth = json.loads(file.read_text(encoding="utf-8"))
-        document = Document((markdown_folder / f"{file.stem}.md").read_text(encoding="utf-8"))
-        if readings := truth.get("tables"):
-            found = adjacencies(document.tables)
-            tables.append(max((precision_and_recall(found, adjacencies(own)) for own in readings), key=sum))
-        if "headings" in truth:
-            means["headings"].append(heading_f1([own[0] for own in document.headings], truth["headings"]))
+    """A table in a document that has none counts as a precision of 0."""
+    precisions, recalls, headings, order = [], [], [], []
+    for name, truth in truths_in(truth_folder).items():
+        document = Document((markdown_folder / f"{name}.md").read_text(encoding="utf-8"))
+        found, readings = adjacencies(document.tables), truth.get("tables")
+        if readings and any(readings):
+            precision, recall = max((precision_and_recall(found, adjacencies(tables)) for tables in readings), key=sum)
+            precisions.append(precision)
+            recalls.append(recall)
+        elif readings is not None and found:
+            precisions.append(0)
+        if "headings" in truth and (document.headings or truth["headings"]):
+            headings.append(heading_f1([text for (text,) in document.headings], truth["headings"]))
         if "text" in truth:
-            means["order"].append(Indel.normalized_similarity(tokens(document.text), tokens(truth["text"])))
-    precision, recall = map(fmean, zip(*tables, strict=True))
-    return {"tables": 2 * precision * recall / (precision + recall)} | {k: fmean(v) for k, v in means.items() if v}
+            order.append(Indel.normalized_similarity(tokens(document.text), tokens(truth["text"])))
+    tables = [harmonic_mean([fmean(precisions), fmean(recalls)])] if recalls else []
+    return {
+        name: fmean(values)
+        for name, values in {"tables": tables, "headings": headings, "order": order}.items()
+        if values
+    }
+
+
+def overlap_by_half(one, other):
+    """Whether the intersection of two boxes is at least half of their union."""
+
+    def area(left, top, right, bottom):
+        return max(0, right - left) * max(0, bottom - top)
+
+    shared = area(*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:]))
+    return 2 * shared >= area(*one) + area(*other) - shared
+
+
+def region_scores(pages_folder, truth_folder):
+    """The F1 of figures and of formulas, for documents of one page whose truth has `regions`."""
+    truths, right, total = truths_in(truth_folder), Counter(), Counter()
+    for row in pyarrow.dataset.dataset(pages_folder).to_table(["file", "width", "height", "blocks"]).to_pylist():
+        regions = truths[Path(row["file"]).stem].get("regions")
+        if regions is None:
+            continue
+        for kind in ("figure", "formula"):
+            wanted = [region["box"] for region in regions if region["kind"] == kind]
+            found = [box_of(block, row) for block in row["blocks"] or () if block["kind"] == kind]
+            right[kind] += matched(found, wanted, overlap_by_half)
+            total[kind] += len(found) + len(wanted)
+    return {f"{kind}s": 2 * right[kind] / count for kind, count in total.items() if count}
+
+
+def box_of(block, row):
+    left, top = block["x"] / row["width"], block["y"] / row["height"]
+    return left, top, left + block["width"] / row["width"], top + block["height"] / row["height"]

@@ -1,10 +1,13 @@
 """Headings, margins and the other kinds of block, which need the whole document."""
 
+from dataclasses import replace
+
 import pyarrow.parquet as pq
 import pytest
 
 import sail_pdf
-from drawn import SENTENCES, drawn, paragraph, picture, reading, scanned, text
+from drawn import SENTENCES, drawn, paragraph, picture, reading, scanned, table, text
+from sail_pdf.pages.roles.document import with_roles
 from support import LIGHT, rows_of, save
 
 PROSE = " ".join(SENTENCES[:4])
@@ -32,8 +35,10 @@ def blocks_in(table):
 def test_levels_and_margins_agree_however_the_run_went(report, tmp_path, sail):
     sail_pdf.write_pages(report, tmp_path / "one", workers=1, spark=sail)
     expected = blocks_in(tmp_path / "one")
-    assert [[block["kind"] for block in own] for own in expected] == [["margin", "heading", "paragraph", "margin"]] * 5
-    assert [own[1]["level"] for own in expected] == [1, 2, 2, 1, 1]
+    assert [[block["kind"] for block in blocks] for blocks in expected] == [
+        ["margin", "heading", "paragraph", "margin"]
+    ] * 5
+    assert [blocks[1]["level"] for blocks in expected] == [1, 2, 2, 1, 1]
 
     sail_pdf.write_pages(report, tmp_path / "three", workers=3, spark=sail)
     assert blocks_in(tmp_path / "three") == expected
@@ -42,7 +47,7 @@ def test_levels_and_margins_agree_however_the_run_went(report, tmp_path, sail):
         rows = pq.read_table(part)
         kept = [row for row in rows.to_pylist() if row["page"] in (2, 3)]
         for row in kept:
-            row["blocks"] = [own._asdict() for own in reading(report.read_bytes(), number=row["page"]).blocks]
+            row["blocks"] = [block._asdict() for block in reading(report.read_bytes(), number=row["page"]).blocks]
             assert row["blocks"] != expected[row["page"] - 1]
         pq.write_table(type(rows).from_pylist(kept, rows.schema), part)
     assert sail_pdf.write_pages(report, tmp_path / "three", spark=sail).pages_read == 3
@@ -93,4 +98,53 @@ def test_a_caption_is_not_read_into_the_text_beside_it():
 def test_pages_that_have_nothing_else_keep_the_line_that_they_repeat(tmp_path, sail):
     tickets = save(tmp_path / "tickets.pdf", drawn(*([text(60, 40, f"Admit one, ticket {n}")] for n in (1, 2, 3))))
     sail_pdf.write_pages(tickets, tmp_path / "pages", spark=sail)
-    assert [own[0]["kind"] for own in blocks_in(tmp_path / "pages")] == ["paragraph"] * 3
+    assert [blocks[0]["kind"] for blocks in blocks_in(tmp_path / "pages")] == ["paragraph"] * 3
+
+
+def settled(*contents):
+    """The pages of a document with their final blocks, which settling them again must not change."""
+    data = drawn(*contents)
+    pages = [reading(data, number=number) for number in range(1, len(contents) + 1)]
+    pages = [replace(page, blocks=blocks) for page, blocks in zip(pages, with_roles(pages), strict=True)]
+    assert with_roles(pages) == [page.blocks for page in pages]
+    return pages
+
+
+@pytest.mark.parametrize("size, font", [(18, "B"), (10, "B"), (10, "F")])
+def test_invoices_that_count_up_keep_their_titles(size, font):
+    titles = [f"Invoice {number}" for number in range(1001, 1005)]
+    pages = settled(*([text(60, 50, title, size, font), *paragraph(60, 90, PROSE)] for title in titles))
+    assert [page.blocks[0].text for page in pages] == titles
+    assert "margin" not in {block.kind for page in pages for block in page.blocks}
+
+
+def test_a_running_head_with_the_number_of_its_page_is_a_margin():
+    pages = settled(*([text(60, 40, f"Annual report {n}", 9), *paragraph(60, 90, PROSE)] for n in range(3, 7)))
+    assert [page.blocks[0].kind for page in pages] == ["margin"] * 4
+
+
+@pytest.mark.parametrize("note", ["$ in millions", "(In thousands, except per share data)", "EUR million"])
+def test_a_note_of_scale_is_no_margin_though_every_page_has_it(note):
+    rows = [["", "2023", "2022"], ["Revenue", "46,298", "51,761"], ["Cost of sales", "36,386", "40,121"]]
+    pages = settled(*[[text(60, 40, note, 9), *table(60, 70, rows, [300, 90, 90])]] * 4)
+    assert all(note in " ".join(block.text for block in page.blocks if block.kind != "margin") for page in pages)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [text(200, 300, "Harbour dues", 20)],
+        [*paragraph(60, 90, PROSE), text(60, 170, "Shares held:"), text(60, 190, "250")],
+    ],
+    ids=["a title alone", "a value under its label"],
+)
+def test_what_is_no_margin(content):
+    assert "margin" not in {block.kind for block in reading(drawn(content)).blocks}
+
+
+def test_rows_from_before_the_model_keep_their_kinds():
+    pages = settled(*(page(number, *title) for number, title in enumerate(TITLES, 1)))
+    older = [replace(page, blocks=[block._replace(style="") for block in page.blocks]) for page in pages]
+    assert [[block.kind for block in blocks] for blocks in with_roles(older)] == [
+        ["margin", "heading", "paragraph", "margin"]
+    ] * len(TITLES)

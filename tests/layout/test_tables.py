@@ -48,7 +48,7 @@ def test_a_table_of_figures(ruling, is_scanned):
 @pytest.mark.parametrize("ruling", RULINGS)
 def test_a_cell_keeps_its_lines_together_and_a_row_is_one_line(ruling):
     row = reading(drawn(page_with(*table(60, 150, DUTIES, [110, 200, 60], ruling))))
-    rows = [[cell.replace("\n", " ") for cell in own] for own in DUTIES]
+    rows = [[cell.replace("\n", " ") for cell in duty] for duty in DUTIES]
     assert tables_of(row) == [rows]
     assert "\n".join(map(" ".join, rows)) in row.text
 
@@ -93,7 +93,11 @@ def items():
 
 def contents():
     entries = [("1 Fares", "3"), ("2 The winter timetable", "7"), ("3 Repairs", "12"), ("4 Accounts", "20")]
-    return [text(x, 150 + 16 * n, own[x > 60]) for n, own in enumerate(entries) for x in (60, 500)]
+    return [
+        text(x, 150 + 16 * n, words)
+        for n, entry in enumerate(entries)
+        for x, words in zip((60, 500), entry, strict=True)
+    ]
 
 
 def chart():
@@ -119,17 +123,22 @@ def test_every_word_is_in_one_block_and_cells_tile_their_table(seed):
         values = ["", None, "12", "3,400", "-7.5", "Quay", "north bank", "Tide and\nweather"]
         rows = [[chance.choice(values[2:]), *chance.choices(values, k=width - 1)] for _ in range(chance.randint(1, 5))]
         content += table(chance.randint(30, 90), y, rows, [chance.randint(62, 95)] * width, chance.choice(RULINGS))
-        content += paragraph(60, y + 158, chance.choice(SENTENCES)) * (chance.random() < 0.5)
-        content += [rule(*(chance.randint(0, 595) for _ in range(4)))] * (chance.random() < 0.3)
+        sentence = chance.choice(SENTENCES)
+        if chance.random() < 0.5:
+            content += paragraph(60, y + 158, sentence)
+        stroke = rule(*(chance.randint(0, 595) for _ in range(4)))
+        if chance.random() < 0.3:
+            content.append(stroke)
     drawn_words = Counter(
         word
-        for own in content
-        if "<" in own
-        for word in bytes.fromhex(own.partition("<")[2].partition(">")[0]).decode().split()
+        for operators in content
+        if "<" in operators
+        for word in bytes.fromhex(operators.partition("<")[2].partition(">")[0]).decode().split()
     )
     row = reading(drawn(content))
     assert Counter(word.text for word in row.words) == drawn_words
     assert Counter(word for block in row.blocks for word in block.text.split()) == drawn_words
+    assert [place for block in row.blocks for place in block.words] == list(range(len(row.words)))
     assert Counter(row.text.split()) == drawn_words
     for block in (block for block in row.blocks if block.cells):
         places = [
@@ -146,3 +155,66 @@ def test_every_word_is_in_one_block_and_cells_tile_their_table(seed):
 def test_narrow_prose_beside_a_chart_is_not_its_labels():
     row = reading(drawn([*chart(), *paragraph(458, 150, " ".join(SENTENCES[:3]), 100)]))
     assert " ".join(b.text for b in row.blocks if b.kind == "paragraph").split() == " ".join(SENTENCES[:3]).split()
+
+
+def words_of_kind(row, kind):
+    return " ".join(block.text for block in row.blocks if block.kind == kind).split()
+
+
+def test_ruled_columns_of_a_scan_are_read_one_after_the_other():
+    frame = [rule(x, 60, x, 330) for x in (45, 297, 550)] + [rule(45, y, 550, y) for y in (60, 330)]
+    texts = " ".join(SENTENCES), " ".join(reversed(SENTENCES))
+    row = reading(scanned(drawn(frame + paragraph(55, 80, texts[0], 232) + paragraph(307, 80, texts[1], 232))), "auto")
+    assert tables_of(row) == []
+    assert row.text.split() == " ".join(texts).split()
+
+
+@pytest.mark.parametrize("ruling", RULINGS)
+@pytest.mark.parametrize("table_x, prose_x", [(50, 355), (265, 50)], ids=["left", "right"])
+def test_a_paragraph_beside_a_table_stays_out_of_it(ruling, table_x, prose_x):
+    prose = " ".join(SENTENCES[:4])
+    row = reading(drawn([*table(table_x, 150, FARES, [90, 60, 65, 65], ruling), *paragraph(prose_x, 162, prose, 190)]))
+    assert tables_of(row) == [FARES]
+    assert words_of_kind(row, "paragraph") == prose.split()
+
+
+def test_a_statement_keeps_its_header_and_its_sections():
+    rows = [
+        ["", "2023", "2022"],
+        ["Assets", "", ""],
+        ["Current assets:", "", ""],
+        ["Cash", "1,874", "2,936"],
+        ["Receivables", "1,141", "1,042"],
+        ["Total assets", "3,015", "3,978"],
+        ["Liabilities", "", ""],
+        ["Accounts payable", "5,687", "6,803"],
+        ["Total liabilities", "5,687", "6,803"],
+    ]
+    title = [text(60, 60, "Consolidated Balance Sheets", 12, "B"), text(60, 74, "$ in millions", 9)]
+    row = reading(drawn([*title, *table(60, 90, rows, [300, 90, 90], step=15)]))
+    assert [(block.kind, block.text) for block in row.blocks[:2]] == [
+        ("heading", "Consolidated Balance Sheets"),
+        ("caption", "$ in millions"),
+    ]
+    (found,) = tables_of(row)
+    assert [[cell for cell in cells if cell] for cells in found] == [[cell for cell in cells if cell] for cells in rows]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Boat", "Departs", "Arrives", "Notes"], *([name, "", "", ""] for name in ("Heron", "Curlew", "Teal"))],
+        [["Species on the list"], ["Grey heron"], ["Common curlew"], ["Little egret"], ["Ringed plover"]],
+    ],
+    ids=["to fill in", "one column"],
+)
+def test_a_ruled_table_with_few_words(rows):
+    assert tables_of(reading(drawn(page_with(*table(60, 150, rows, [110] * len(rows[0]), "grid"))))) == [rows]
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_rows_that_open_a_page_are_no_margin(count):
+    rows = [[f"2{day}/03/2025", "Transfer to R Okoro", "120.00", "1,147.50"] for day in range(count)]
+    row = reading(drawn([*table(60, 30, rows, [90, 200, 90, 90]), *paragraph(60, 140, " ".join(SENTENCES[:3]))]))
+    assert words_of_kind(row, "margin") == []
+    assert row.text.startswith("\n".join(map(" ".join, rows)))

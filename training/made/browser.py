@@ -5,7 +5,8 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from .html_blocks import Blocks, box, picture, region
+from .html_blocks import Blocks
+from .markup import box, picture, region
 from .tables import invoice_items
 from .theme import make_theme
 from .wording import Writer
@@ -223,15 +224,18 @@ def page(writer: Writer, width: float, height: float) -> str:
     return f'<div class="page" style="width:{width}pt;height:{height}pt;{blocks.theme.body}">{"".join(parts)}</div>'
 
 
-def make_pdf(number: int, pages: int, scratch: Path) -> Path:
-    """Set the document of this number in the folder `scratch`."""
-    writer, (width, height) = Writer(f"browser {number}"), PAPERS[number % len(PAPERS)]
+def print_pages(pages: list[str], width: float, height: float, scratch: Path) -> Path:
     script = Path(__file__).with_name("label.js").read_text(encoding="utf-8")
     head = f'<!doctype html><meta charset="utf-8"><style>@page{{size:{width}pt {height}pt;margin:0}}{STYLE}</style>'
-    content = "".join(page(writer, width, height - 1) for _ in range(pages))
     source, pdf = scratch / "pages.html", scratch / "pages.pdf"
-    source.write_text(f"{head}{content}<script>{script}</script>", encoding="utf-8")
+    source.write_text(f"{head}{''.join(pages)}<script>{script}</script>", encoding="utf-8")
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     places = [f"--user-data-dir={scratch / 'profile'}", f"--print-to-pdf={pdf}", source.as_uri()]
     subprocess.run(["chromium", *FLAGS, *as_root, *places], check=True, capture_output=True)
     return pdf
+
+
+def make_pdf(number: int, pages: int, scratch: Path) -> Path:
+    """Set the document of this number in the folder `scratch`."""
+    writer, (width, height) = Writer(f"browser {number}"), PAPERS[number % len(PAPERS)]
+    return print_pages([page(writer, width, height - 1) for _ in range(pages)], width, height, scratch)

@@ -149,8 +149,8 @@ def bars(writer: Writer, drawing: Drawing, plot: Plot, series: int) -> None:
                 middle = x + length / 2 if series > 1 else x + length + 1.5 * size
                 drawing.labels.append(Label(middle, y, f"{length / 3:.0f}%"))
             x += length
-    has_grid = writer.happens(0.5)
-    for tick in range(6) if writer.happens(0.7) else ():
+    has_grid, ticks = writer.happens(0.5), 6 if writer.happens(0.7) else 0
+    for tick in range(ticks):
         x = left + tick * (right - left) / 5
         drawing.line((x, plot.top if has_grid or tick == 0 else bottom - 2), (x, bottom), colour="bbbbbb")
         drawing.labels.append(Label(x, bottom + size, str(20 * tick)))

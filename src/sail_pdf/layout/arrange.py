@@ -15,7 +15,7 @@ from .line_numbers import find_line_numbers
 from .ordering import order_boxes
 from .pairs import around
 from .paragraphs import Assembly
-from .scored import ScoredPage, score_page
+from .scored import LIKELY, ScoredPage, score_page
 from .typeface import type_of
 from .upright import turn_upright
 from .words import Line, PlacedWord, Region, corners_of, flat, half_turn, letters_in, upright_boxes
@@ -27,6 +27,7 @@ OWN_TEXT_SHARE, OWN_TEXT_WORDS = 0.15, 5
 WATERMARK_SIZE = 2  # times the main text's
 EDGE = 0.12  # of a page's width
 STAND_IN_PITCH = 2  # ems
+MOST_STAND_INS = 60  # enough for a whole page
 
 Lines = list[list[PlacedWord]]
 
@@ -58,7 +59,8 @@ def runs_along(line: list[PlacedWord], direction: float) -> bool:
 def stand_ins(inset: Inset, number: int, em: float) -> list[Box]:
     """Lines of prose that fill an inset's place, so that it is ordered like a paragraph. Their word is `~number`."""
     left, top, right, bottom = inset.box.tolist()
-    tops = np.linspace(top, max(top, bottom - em), round((bottom - top) / (STAND_IN_PITCH * em)) + 1).tolist()
+    count = min(round((bottom - top) / (STAND_IN_PITCH * em)) + 1, MOST_STAND_INS)
+    tops = np.linspace(top, max(top, bottom - em), count).tolist()
     return [Box(left, y, right, y + em, "so it runs on", (~number,)) for y in tops]
 
 
@@ -67,10 +69,17 @@ def without(lines: list[list[Box]], numbers: set[int]) -> list[list[Box]]:
     return [line for line in kept if line]
 
 
+def with_code_joined(lines: list[list[Box]], page: ScoredPage) -> list[list[Box]]:
+    """Make one box of each run of code, whose spaces line up with its indents and would pass for a gutter."""
+    code = page.runs_of(np.flatnonzero(page.scores.of("code") > LIKELY))
+    run_of = {word: run for run in code for word in run.words}
+    return [list(dict.fromkeys(run_of.get(box.words[0], box) for box in line)) for line in lines] if code else lines
+
+
 def cut_after(lines: list[list[Box]], numbers: frozenset[int]) -> list[list[Box]]:
     parts = []
     for line in lines:
-        ends = [place for place, box in enumerate(line[:-1], 1) if box.words[0] in numbers]
+        ends = [place for place, box in enumerate(line[:-1], 1) if box.words[-1] in numbers]
         parts += [line[start:end] for start, end in pairwise([0, *ends, len(line)])]
     return parts
 
@@ -80,7 +89,7 @@ def in_order(lines: list[list[Box]], insets: list[Inset], page: ScoredPage) -> l
     fillers = [box for number, inset in enumerate(insets) for box in stand_ins(inset, number, page.upright.em)]
     assembly, waiting = Assembly(page), dict(enumerate(insets))
     closing = page.closing_words()
-    for row in order_boxes(split_at_gutters(cut_after(lines, closing)) + fillers, closing):
+    for row in order_boxes(split_at_gutters(cut_after(with_code_joined(lines, page), closing)) + fillers, closing):
         text: list[Box] = []
         for box in row:
             if box.words[0] >= 0:

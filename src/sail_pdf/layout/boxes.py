@@ -46,7 +46,7 @@ class Box(NamedTuple):
 
 def edges(boxes: list[Box]) -> np.ndarray:
     """The arrays left, top, right and bottom."""
-    return np.array([box[:4] for box in boxes], float).reshape(-1, 4).T
+    return np.array([(box.left, box.top, box.right, box.bottom) for box in boxes], float).reshape(-1, 4).T
 
 
 def merge(boxes: list[Box]) -> Box:
@@ -58,9 +58,9 @@ def merge(boxes: list[Box]) -> Box:
 
 
 def follow_gap(start: float, end: float, size: float, words: list[list[float]]) -> float:
-    """Follow a gap past words (left, right, weight) until one closes it, and add up those flush with it."""
+    """Follow a gap past words (left, right, weight, middle) until one closes it, and add up those flush with it."""
     flush = 0.0
-    for left, right, weight, _ in words:
+    for left, right, weight, _middle in words:
         if left < end and right > start:
             start, end = (start, left) if left - start > end - right else (right, end)
         if end - start < 0.8 * NARROWEST_GUTTER * size:
@@ -72,7 +72,7 @@ def follow_gap(start: float, end: float, size: float, words: list[list[float]]) 
     return flush
 
 
-class Words:
+class WordIndex:
     """A page's words from the top down, each with its weight."""
 
     def __init__(self, lines: list[list[Box]]) -> None:
@@ -90,13 +90,15 @@ class Words:
             rows = self.rows[start:end]
             near = rows[(rows[:, 1] > before.right - size) & (rows[:, 0] < after.left + size)][::sign].tolist()
             counts.append(follow_gap(before.right, after.left, size, near))
-            has_neighbour |= counts[-1] > 0 and abs(near[0][3] - middle) < 2 * size
+            if counts[-1] > 0:
+                *_, nearest_middle = near[0]
+                has_neighbour |= abs(nearest_middle - middle) < 2 * size
         # A title may happen to have a space just above the gutter, but it stands apart from the columns.
         return sum(counts) if has_neighbour or all(counts) else 0
 
 
 def split_lines(lines: list[list[Box]]) -> list[list[Box]]:
-    words, pieces = Words(lines), []
+    words, pieces = WordIndex(lines), []
     for line in lines:
         gaps = [after.left - before.right for before, after in pairwise(line)]
         space = sorted(gaps)[len(gaps) // 3] if len(gaps) > 2 else 0.0

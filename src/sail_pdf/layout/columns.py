@@ -118,8 +118,9 @@ def heads_columns(zone: Zone, block: np.ndarray, body: np.ndarray, x: float) -> 
         return False
     heading = right[zone.left[right].argmin()]
     start, end = np.quantile(zone.left[lines], 0.2), np.quantile(zone.right[lines], 0.8)
-    is_placed = abs(zone.left[heading] - start) < 1 or abs(zone.centre[heading] - (start + end) / 2) < 1.5
-    return bool(is_placed and zone.top[lines].min() - zone.bottom[heading] < 3)
+    slack = 2.5 if zone.is_closed[zone.facing(left, x)].all() else 1  # the model sees two headings
+    is_placed = abs(zone.left[heading] - start) < slack or abs(zone.centre[heading] - (start + end) / 2) < 1.5
+    return bool(is_placed and zone.top[lines].min() - zone.bottom[heading] < 3 * slack)
 
 
 def is_spread(zone: Zone, body: np.ndarray, x: float) -> bool:

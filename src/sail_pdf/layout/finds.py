@@ -17,7 +17,10 @@ JOINING_STEPS = (0.99, 0.9, 0.7, LIKELY)  # the surest links join first
 # A table that lacks its header or a row is worse than one with a line too many, so it takes in doubtful neighbours.
 WEAK_LINK, UNLIKELY = 0.25, 0.1
 GROWING_STEPS = 4
+NEAR_TABLE, FAINT_DOUBT = 6, 0.002  # ems around a table, and how likely a run there must be to belong to it
 FEWEST_ROWS = 2
+LIST_BULLETS = frozenset("•◦▪‣")  # a line that begins with one is an item, however mathematical
+PART_GAP = 4  # ems above and below a list of contents, in which the title of its next part may stand
 FEWEST_CELLS = 8  # a table with fewer may be just the header of another, which therefore takes its lines first
 # Runs in a row of contents: a number, a title, perhaps a leader, and a page. An outline has only the first two.
 WIDEST_CONTENTS, WIDEST_OUTLINE = 3.5, 2
@@ -57,6 +60,8 @@ def kind_of(members: np.ndarray, page: ScoredPage) -> str | None:
     """The kind of inset for which some pieces vote, if they are sure enough and can be one."""
     votes, runs = page.vote(members), page.runs_of(members)
     kind = max(SURE, key=votes.__getitem__)
+    if kind == "formula" and runs and min(runs).text.partition(" ")[0] in LIST_BULLETS:
+        return None
     if kind not in ("table", "contents"):
         return kind if votes[kind] > SURE[kind] else None
     rows = group_rows(runs)
@@ -98,11 +103,11 @@ def with_overlaps_joined(finds: list[Find], page: ScoredPage) -> list[Find]:
     """Finds of one kind that lie on each other are one, though no link joins them."""
     while len(finds) > 1:
         boxes, kinds = np.array([box_of(find, page) for find in finds]), np.array([find.kind for find in finds])
+        boxes[kinds == "contents"] += PART_GAP * page.upright.em * np.array([0, -1, 0, 1])
         one, other = overlapping(boxes, boxes)
         smaller = np.minimum(areas_of(boxes[one]), areas_of(boxes[other]))
-        is_same = (kinds[one] == kinds[other]) & (
-            shared_sides(boxes[one], boxes[other]).prod(axis=1) > SAME_INSET * smaller
-        )
+        shared = shared_sides(boxes[one], boxes[other]).prod(axis=1)
+        is_same = (kinds[one] == kinds[other]) & ((shared > SAME_INSET * smaller) | (kinds[one] == "contents"))
         groups = groups_of(len(finds), one[is_same], other[is_same])
         if len(firsts := np.unique(groups)) == len(finds):
             break
@@ -125,6 +130,15 @@ def with_enclosed(find: Find, is_free: np.ndarray, page: ScoredPage) -> Find | N
     return None if find.kind == "figure" and page.vote(members)["figure"] < POSSIBLE else Find(find.kind, members)
 
 
+def runs_in_line(table: Find, is_free: np.ndarray, page: ScoredPage) -> list[int]:
+    """The free runs that keep to a table's columns. Finding those is dear, so it waits for a doubt near the table."""
+    is_near = page.pieces.within(box_of(table, page) + NEAR_TABLE * page.upright.em * np.array([-1, -1, 1, 1]))
+    if not (is_free & is_near & (page.scores.of("table") > FAINT_DOUBT)).any():
+        return []
+    free = {page.pieces.runs[piece]: int(piece) for piece in np.flatnonzero(is_free)}
+    return [free[run] for run in lines_around(page.runs_of(table.members), list(free), page.upright.setting())]
+
+
 def with_tables_completed(finds: list[Find], page: ScoredPage) -> list[Find]:
     """From the top down, each table takes the lines that keep to its columns, from the text or from a later table."""
     is_free = np.ones(len(page.pieces), bool)
@@ -137,8 +151,7 @@ def with_tables_completed(finds: list[Find], page: ScoredPage) -> list[Find]:
         if table is None or not page.runs_of(table.members):
             continue
         is_free[table.members] = False
-        free = {page.pieces.runs[piece]: piece for piece in np.flatnonzero(is_free & page.pieces.is_run)}
-        taken = [free[run] for run in lines_around(page.runs_of(table.members), list(free), page.upright.setting())]
+        taken = runs_in_line(table, is_free & page.pieces.is_run, page)
         is_free[taken] = False
         completed.append(Find("table", np.array([*table.members, *taken])))
     return completed

@@ -1,9 +1,10 @@
 """What a page shows besides words, as both drawings and pixels tell it."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
+
+from .sheet import Sheet
 
 NOTHING = np.zeros((0, 4))
 SNAP, JOIN = 0.3, 0.45  # ems: rules that lie closer are one, and so are those whose ends come closer
@@ -21,9 +22,7 @@ class Graphics(NamedTuple):
 
     def upright(self, direction: float, is_mirrored: bool) -> "Graphics":
         """On the page turned until writing in that direction runs from left to right, with the lesser corner first."""
-        cos, sin = math.cos(math.radians(direction)), math.sin(math.radians(direction))
-        turn = np.array([[cos, -sin], [sin, cos]]) * [-1 if is_mirrored else 1, 1]
-        return Graphics(*(np.sort(rows.reshape(-1, 2, 2) @ turn, axis=1).reshape(-1, 4) for rows in self))
+        return Graphics(*map(Sheet(direction, is_mirrored).upright, self))
 
 
 def joined(place: np.ndarray, start: np.ndarray, end: np.ndarray, em: float) -> np.ndarray:

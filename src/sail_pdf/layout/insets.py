@@ -17,6 +17,7 @@ from .words import PlacedWord, Region
 
 SURE_OF_CELLS = 0.9  # for the text of a table to follow its cells
 FEWEST_LABELS = 5  # for a figure of words alone
+LARGEST_LABEL = 2  # ems; a turned line in larger type is a watermark
 LABEL_REACH = 2.5  # ems from a figure to the turned titles of its axes
 
 
@@ -27,11 +28,15 @@ class Inset(NamedTuple):
 
 
 def take_turned(crosswise: list[list[PlacedWord]], box: np.ndarray, page: ScoredPage) -> list[list[Box]]:
-    """Move the crosswise lines whose middle lies in a box from their list to the page's sheet."""
+    """Move the crosswise lines that lie in a box from their list to the page's sheet."""
     sheet, taken, left = page.upright.sheet, [], []
     for line in crosswise:
         ends = sheet.upright(np.array([[line[0].x, line[0].y, line[-1].x, line[-1].y]]))[0]
-        (taken if (box[:2] < ends[:2]).all() and (ends[2:] < box[2:]).all() else left).append(line)
+        is_within = (box[:2] < ends[:2]).all() and (ends[2:] < box[2:]).all()
+        if is_within and line[0].height < LARGEST_LABEL * page.upright.em:
+            taken.append(line)
+        else:
+            left.append(line)
     crosswise[:] = left
     return [sheet.add(line) for line in taken]
 

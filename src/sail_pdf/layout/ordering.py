@@ -5,7 +5,6 @@ Each of these parts is ordered in the same way. Distances are measured in height
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from .columns import Zone, column_stretches
 
 # A line may reach this far over a channel, because margins are seldom quite straight.
 SLACK = 0.4
+FEWEST_BOXES = 4  # for two columns
 
 
 class Merit(NamedTuple):
@@ -25,7 +25,7 @@ class Merit(NamedTuple):
     has_no_inset: bool
 
 
-class Cut(NamedTuple):
+class Division(NamedTuple):
     merit: Merit
     parts: list[np.ndarray]
 
@@ -46,7 +46,7 @@ def is_inset(zone: Zone, box: int, others: np.ndarray) -> bool:
     return bool(widens_left.any() and widens_right.any())
 
 
-def cut_along(zone: Zone, x: float, stretch: np.ndarray, insets: np.ndarray) -> Cut:
+def cut_along(zone: Zone, x: float, stretch: np.ndarray, insets: np.ndarray) -> Division:
     top, bottom = zone.middle[stretch].min(), zone.middle[stretch].max()
     insets = insets[(zone.middle[insets] > top) & (zone.middle[insets] < bottom)]
     if len(insets):  # their short lines, which miss the channel, belong with them
@@ -60,26 +60,32 @@ def cut_along(zone: Zone, x: float, stretch: np.ndarray, insets: np.ndarray) -> 
     spans = (zone.left < zone.right[left].max(initial=-np.inf)) & (zone.right > zone.left[right].min(initial=np.inf))
     is_severed = (is_inside[zone.upper] != is_inside[zone.lower]) & ~spans[zone.upper] & ~spans[zone.lower]
     parts = [np.flatnonzero(~is_inside & is_above), left, right, insets, np.flatnonzero(~is_inside & ~is_above)]
-    return Cut(Merit(not is_severed.any(), round(bottom - top), not len(insets)), parts)
+    return Division(Merit(not is_severed.any(), round(bottom - top), not len(insets)), parts)
 
 
-def cuts_at(zone: Zone, x: float, crosses: np.ndarray) -> Iterator[Cut]:
+def cuts_at(zone: Zone, x: float, crosses: np.ndarray) -> Iterator[Division]:
     """The cuts along a vertical line: in each stretch between the boxes that cross it, if that is a gutter."""
     crossing, others = np.flatnonzero(crosses), np.flatnonzero(~crosses)
+    if min(map(len, zone.sides(others, x))) < 2:
+        return
     left, right = zone.right[others].min(initial=np.inf), zone.left[others].max(initial=-np.inf)
     flanked = crossing[(zone.left[crossing] > left) & (zone.right[crossing] < right)]
     insets = np.array([box for box in flanked.tolist() if is_inset(zone, box, others)], int)
     barriers = np.sort(zone.middle[np.setdiff1d(crossing, insets)])
-    for top, bottom in pairwise([-np.inf, *barriers, np.inf]):
+    edges = np.r_[-np.inf, barriers, np.inf]
+    for gap in np.flatnonzero(np.bincount(np.searchsorted(barriers, zone.middle[others])) >= FEWEST_BOXES):
+        top, bottom = edges[gap : gap + 2]
         part = others[(zone.middle[others] > top + SLACK) & (zone.middle[others] < bottom - SLACK)]
         if min(map(len, zone.sides(part, x))) >= 2:
             for stretch in column_stretches(zone, part, x):
                 yield cut_along(zone, x, stretch, insets)
 
 
-def find_cuts(zone: Zone) -> Iterator[Cut]:
-    """Try a vertical line next to each margin of a paragraph, and to each that two other boxes share."""
+def find_cuts(zone: Zone) -> Iterator[Division]:
+    """Try a vertical line next to each margin of a paragraph, to each that two boxes share, and between two texts."""
     margins = np.r_[zone.left - 0.25, zone.left[zone.is_prose] - 0.25, zone.right[zone.is_prose] + 0.25]
+    is_beside_closed = np.isin(np.round(zone.middle), np.round(zone.middle[zone.is_closed]))
+    margins = np.r_[margins, zone.left[is_beside_closed] - 0.25]
     places, counts = np.unique(np.round(2 * margins) / 2, return_counts=True)
     tried = set()
     for x in places[counts >= 2]:
@@ -92,7 +98,7 @@ def find_cuts(zone: Zone) -> Iterator[Cut]:
 
 def order_boxes(boxes: list[Box], closing: frozenset[int] = frozenset()) -> list[list[Box]]:
     """The boxes as rows, in reading order. After a word in `closing`, the model sees another text begin."""
-    cuts = find_cuts(Zone(boxes, closing)) if len(boxes) >= 4 else []
+    cuts = find_cuts(Zone(boxes, closing)) if len(boxes) >= FEWEST_BOXES else []
     best = max(cuts, key=lambda cut: cut.merit, default=None)
     if best is None:
         return group_rows(boxes)

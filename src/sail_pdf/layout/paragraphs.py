@@ -3,22 +3,25 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby
+from math import isclose
 
 from .boxes import Box, merge, runs_on
 from .scored import LIKELY, SURELY_NOT, ScoredPage
 from .typeface import type_of, usual_type
-from .wording import MARKER, NOTE, PLAIN_BULLETS, SCALE_NOTE, is_caption
+from .wording import MARKER, NOTE, PLAIN_BULLETS, SCALE_NOTE, depth_of, is_caption
 from .words import Line, PlacedWord, Region
 
 TEXT_KINDS = ("paragraph", "heading", "item", "caption", "footnote", "margin", "code")
 SURE_LINK = 0.8  # for a line to join a block from which other lines have parted it
 SURE_MARGIN = 0.6  # exports leave margins out, so a wrong one loses text
 NEARLY = 0.15  # a block that is this likely to be a heading becomes one if its document has others like it
+TELLING_LINES = 3  # are enough to show a block's type
+WIDEST_LEADING = 1.6  # sizes of its type, from one line of a heading to the next
 LONGEST_HEADING = 300  # characters
 
 
 @dataclass(eq=False)
-class Stretch:
+class RowPart:
     """The part of a row that belongs to one block."""
 
     row: int
@@ -35,7 +38,7 @@ class Stretch:
 class Draft:
     """A block of text that is being put together."""
 
-    stretches: list[Stretch]
+    stretches: list[RowPart]
 
     @property
     def pieces(self) -> list[int]:
@@ -54,17 +57,17 @@ class Assembly:
         self.parts: list[Draft | Region] = []
         self.ending_with: dict[int, Draft] = {}  # by the pieces of its last stretch
 
-    def stretches_of(self, row: list[Box]) -> list[Stretch]:
-        stretches: list[Stretch] = []
+    def stretches_of(self, row: list[Box]) -> list[RowPart]:
+        stretches: list[RowPart] = []
         words = (self.page.upright.sheet.boxes[number] for box in row for number in box.words)
         for piece, run in groupby(words, lambda word: self.piece_of[word.words[0]]):
             if not stretches or self.linked[piece].get(stretches[-1].pieces[-1], 1) < LIKELY:
-                stretches.append(Stretch(self.rows))
+                stretches.append(RowPart(self.rows))
             stretches[-1].words += run
             stretches[-1].pieces.append(piece)
         return stretches
 
-    def draft_before(self, stretch: Stretch) -> Draft | None:
+    def draft_before(self, stretch: RowPart) -> Draft | None:
         """The block that a stretch goes on with, if any."""
         if stretch.has_bullet:
             return None
@@ -85,7 +88,7 @@ class Assembly:
         )
         return best if strength > SURE_LINK and is_safe else None
 
-    def add(self, stretch: Stretch, draft: Draft | None) -> None:
+    def add(self, stretch: RowPart, draft: Draft | None) -> None:
         if draft:
             for piece in draft.stretches[-1].pieces:
                 self.ending_with.pop(piece, None)
@@ -103,7 +106,7 @@ class Assembly:
     def add_line(self, boxes: list[Box], words: list[PlacedWord], text: str) -> None:
         """Add a line that stays whole and in its place."""
         pieces = sorted({self.piece_of[box.words[0]] for box in boxes})
-        stretch = Stretch(self.rows, boxes, pieces, Line(words, text, merge(boxes)))
+        stretch = RowPart(self.rows, boxes, pieces, Line(words, text, merge(boxes)))
         draft = self.draft_before(stretch)
         self.add(stretch, draft if draft and draft is self.parts[-1] else None)
         self.rows += 1
@@ -129,7 +132,7 @@ class Assembly:
                 before.stretches[0].pieces += part.stretches[0].pieces
             else:
                 parts.append(part)
-        return [self.finished(part) if isinstance(part, Draft) else part for part in parts]
+        return with_headings_joined([self.finished(part) if isinstance(part, Draft) else part for part in parts])
 
     def finished(self, draft: Draft) -> Region:
         lines = [stretch.given or self.page.upright.sheet.line_of(stretch.words) for stretch in draft.stretches]
@@ -140,6 +143,28 @@ class Assembly:
         if votes["margin"] > NEARLY and not self.page.may_be_margin(draft.pieces):
             votes["margin"] = 0
         return votes
+
+
+def goes_on_heading(upper: Region, lower: Region) -> bool:
+    """Whether two headings are the lines of one: in the same type, with no more than a line's leading between them."""
+    if not (upper.kind == lower.kind == "heading" and upper.size and lower.size) or upper.style != lower.style:
+        return False
+    above, below = upper.lines[-1].box, lower.lines[0].box
+    is_close = 0 < below.middle - above.middle < WIDEST_LEADING * upper.size
+    is_beneath = below.left < above.right and above.left < below.right
+    return (
+        is_close and is_beneath and isclose(upper.size, lower.size, rel_tol=0.03) and not depth_of(lower.lines[0].text)
+    )
+
+
+def with_headings_joined(regions: list[Region]) -> list[Region]:
+    joined: list[Region] = []
+    for region in regions:
+        if joined and goes_on_heading(joined[-1], region):
+            joined[-1].lines += region.lines
+        else:
+            joined.append(region)
+    return joined
 
 
 def likeliest(votes: dict[str, float]) -> str:
@@ -165,13 +190,14 @@ def kind_of(text: str, votes: dict[str, float]) -> str:
         return "caption"
     if kind == "margin" and votes[kind] < SURE_MARGIN:
         return "paragraph"
-    if kind == "heading" and (len(text) > LONGEST_HEADING or not any(map(str.isalpha, text))):
+    if kind == "heading" and (len(text) > LONGEST_HEADING or sum(map(str.isalpha, text)) < 2):
         return "paragraph"
     return kind
 
 
 def text_region(lines: list[Line], votes: dict[str, float]) -> Region:
-    look = usual_type([type_of(line.words, line.text) for line in lines], [len(line.text) for line in lines])
+    longest = sorted(lines, key=lambda line: -len(line.text))[:TELLING_LINES]
+    look = usual_type([type_of(line.words, line.text) for line in longest], [len(line.text) for line in longest])
     kind = kind_of(" ".join([line.text for line in lines]), votes)
     is_nearly_heading = kind != "heading" and votes["heading"] > NEARLY
     return Region(kind, lines, size=look.size, style=look.style, is_nearly_heading=is_nearly_heading)

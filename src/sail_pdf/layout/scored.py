@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .boxes import Box
+from .boxes import Box, group_rows
 from .model.features import describe
 from .model.neighbours import NONE, RIGHT
-from .model.network import KINDS, Scores, score
+from .model.network import KINDS, PieceScores, score
 from .model.pieces import Pieces, propose
 from .pairs import around
 from .upright import UprightPage
@@ -17,7 +17,7 @@ from .wording import FOLIO, PLAIN_BULLETS
 LIKELY, SURELY_NOT = 0.5, 0.05
 HARDLY_MARGIN = 0.2  # a piece that is less likely to be a margin is main text
 MARGIN_EDGE = 0.2  # of the page, within which a margin begins
-MOST_IN_MARGIN = 4  # runs in a row; more are the cells of a table
+MOST_IN_MARGIN = 3  # runs in a row; more are the cells of a table
 MOST_BEYOND_MARGIN = 40  # characters, such as those of a stamp
 AREA_WEIGHT = 20  # in a vote on a block's kind, an area counts as a run of so many characters
 
@@ -30,7 +30,7 @@ class Links(NamedTuple):
     strengths: np.ndarray
 
 
-def links_of(scores: Scores) -> Links:
+def links_of(scores: PieceScores) -> Links:
     """Two pieces that are each other's neighbour are scored from both ends, and get the mean."""
     count = len(scores.kinds)
     piece, side = np.nonzero(scores.neighbours != NONE)
@@ -43,7 +43,7 @@ def links_of(scores: Scores) -> Links:
 class ScoredPage:
     upright: UprightPage
     pieces: Pieces
-    scores: Scores
+    scores: PieceScores
     links: Links
 
     def vote(self, members: np.ndarray | list[int]) -> dict[str, float]:
@@ -66,20 +66,25 @@ class ScoredPage:
         is_at_edge = to_edges < MARGIN_EDGE * np.tile(paper[2:] - paper[:2], 2)
         if is_at_edge[0::2].any() and lengths.any() and min(lengths @ (left < end), lengths @ (right > start)) == 0:
             return True
-        # A short page may have its number anywhere beneath its text.
-        if not is_at_edge[1::2].any() and not FOLIO.fullmatch(" ".join(run.text for run in self.runs_of(members))):
+        # A short page may have its number anywhere beneath its text, in the middle or at the right.
+        is_folio = FOLIO.fullmatch(" ".join(run.text for run in self.runs_of(members)))
+        if not is_at_edge[1::2].any() and not (is_folio and end > (paper[0] + paper[2]) / 2 - self.upright.em):
             return False
         is_level = self.pieces.is_run & (upper < (top + bottom) / 2) & ((top + bottom) / 2 < lower)
-        has_own_row = not lengths[is_level].any() and is_level.sum() <= MOST_IN_MARGIN * len(set(top[members].round()))
+        widest_row = max(map(len, group_rows(self.runs_of(np.flatnonzero(is_level)))), default=0)
+        has_own_row = not lengths[is_level].any() and widest_row <= MOST_IN_MARGIN
         return bool(has_own_row and min(lengths @ (bottom < upper), lengths @ (top > lower)) <= MOST_BEYOND_MARGIN)
 
     def closing_words(self) -> frozenset[int]:
         """The last word of each typed run that surely shares no block with the run to its right, nor a table's row."""
         is_text = self.scores.of("table") + self.scores.of("contents") < SURELY_NOT
+        is_text &= self.scores.of("margin") < LIKELY
         following = self.scores.neighbours[:, RIGHT]
         has_bullet = np.zeros(len(self.pieces), bool)
         has_bullet[: len(self.pieces.runs)] = [run.text[:1] in PLAIN_BULLETS for run in self.pieces.runs]
-        is_unlinked = self.scores.links[:, RIGHT] < np.where(has_bullet[following], 1, SURELY_NOT)
+        is_heading = self.scores.of("heading") > LIKELY
+        least = np.where(is_heading & is_heading[following], LIKELY, SURELY_NOT)
+        is_unlinked = (self.scores.links[:, RIGHT] < least) | has_bullet[following]
         is_closed = self.pieces.is_run & (following != NONE) & is_unlinked
         closed = np.flatnonzero(is_closed & is_text & is_text[following]).tolist()
         return frozenset(self.pieces.runs[piece].words[-1] for piece in closed if not self.is_scanned(piece))

@@ -31,7 +31,7 @@ class UprightPage:
     def as_printed(self, box: np.ndarray) -> tuple[float, float, float, float]:
         """The corners of a box on the page as it was before it was turned."""
         corners = box[[0, 1, 2, 1, 0, 3, 2, 3]].reshape(4, 2) @ self.sheet.turn.T
-        left, top, right, bottom = *corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()
+        left, top, right, bottom = np.r_[corners.min(axis=0), corners.max(axis=0)].tolist()
         return left, top, right, bottom
 
 
@@ -43,6 +43,6 @@ def turn_upright(
     placed = [sheet.add(line) for line in lines]
     heights = [box.height for box in sheet.boxes] or [min(size) / EMS_ON_A_PAGE]
     em = max(float(np.median(heights)), SMALLEST_EM)
-    graphics = Graphics(*map(sheet.upright, graphics))
+    graphics = graphics.upright(direction, sheet.is_mirrored)
     paper = sheet.upright(np.array([[0, 0, *size]], float))[0]
     return UprightPage(sheet, placed, graphics, Ruling.of(graphics.rules, em), paper, em)

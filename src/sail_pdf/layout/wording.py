@@ -23,11 +23,12 @@ YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\D?")
 FOLIO_NUMBER = r"(?:(?:[A-Z]{1,3}|\d{1,2}) ?[-–] ?)?(?:\d{1,4}|[ivx]{1,6})"
 PAGE_WORD, OUT_OF = r"(?:[Pp]age|PAGE|Seite|[Pp]ágina|[Pp]\.) ?", r" ?(?:of|/|von|de|sur) ?\d+"
 FOLIO = re.compile(rf"[-–—\[(|•✶* ]*(?:{PAGE_WORD})?{FOLIO_NUMBER}(?:{OUT_OF})?[-–—\])|•✶*. ]*")
-# It tells in what a table's figures are counted: "$ in millions", "(In thousands, except per share data)", "EUR m".
 CURRENCY = rf"(?:[A-Z]{{3}}|[A-Z]{{0,3}}[{CURRENCIES}]) ?"
 SCALE = r"(?i:thousands?|millions?|billions?|milliers|millones|tausend|millionen|mio\b|['’]000s?)"
+AFTER_SCALE = r"[,;)]|\W*$| (?i:except|(?:of )?(?:U\.?S\b|dollars|euros?|pounds))"
+# It tells in what a table's figures are counted: "$ in millions", "(In thousands, except per share data)".
 SCALE_NOTE = re.compile(
-    rf"\(?(?:(?:[\w{CURRENCIES}.,]+ ){{0,4}}(?i:in|en) (?:{CURRENCY})?|{CURRENCY})?{SCALE}(?:[,;)]| of | and |\W*$)"
+    rf"\(?(?:(?:[\w{CURRENCIES}.,]+ ){{0,4}}(?i:in|en) (?:{CURRENCY})?|{CURRENCY})?{SCALE}(?:{AFTER_SCALE})"
 )
 
 
@@ -35,13 +36,8 @@ def is_figure(text: str) -> bool:
     return len(text) < 30 and bool(FIGURE.fullmatch(text))
 
 
-def is_amount(text: str) -> bool:
-    """Years are figures too, but head columns."""
-    return is_figure(text) and not YEAR.fullmatch(text)
-
-
 def is_caption(text: str) -> bool:
-    """A sentence may begin with a table's name too, but goes on in small letters."""
+    """Whether a text begins with a label such as "Table 2". A sentence may too, but goes on in small letters."""
     label = CAPTION.match(text)
     return label is not None and not text[0].islower() and not text[label.end() :].lstrip(" ,")[:1].islower()
 
@@ -51,14 +47,13 @@ def ends_sentence(text: str) -> bool:
 
 
 def title_key(text: str) -> str:
-    """The same for a heading and for its bookmark, which may lack its number."""
-    return "".join(
-        filter(str.isalpha, text[number.end() :] if (number := SECTION_NUMBER.match(text)) else text)
-    ).casefold()
+    """A key that is the same for a heading and for its bookmark, which may lack its number."""
+    number = SECTION_NUMBER.match(text)
+    return "".join(filter(str.isalpha, text[number.end() :] if number else text)).casefold()
 
 
 def depth_of(text: str) -> int:
-    """Of its number: 2 for 3.1. Nothing, if it has none."""
+    """The depth of the section number with which a text begins: 2 for 3.1, and 0 if it has none."""
     number = SECTION_NUMBER.match(text)
     return len(number[1].rstrip(".").split(".")) if number else 0
 

@@ -8,10 +8,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from .boxes import Box
-from .pairs import overlapping, shared_sides
+from .pairs import areas_of, overlapping, shared_sides
 from .scripts import CJK
 
 CELL_GAP = 1.5  # line heights; a gap this wide parts two cells of a table even in Chinese or Japanese
+WATERMARK_SIZE, WATERMARK_SLANT = 2.5, 20  # times the height of the words beneath it, and degrees against them
+LEAST_HEIGHT = 1e-3  # of a word, so that nothing is divided by zero
+COVERED = 0.4  # of a word, for it to lie on another
 BOLD, ITALIC, MONO, COLOURED = 1, 2, 4, 8
 STRUCK, RAISED, LOWERED, MATH = 32, 64, 128, 256
 
@@ -83,7 +86,7 @@ def upright_boxes(words: list[PlacedWord], direction: float, first: int = 0) -> 
     for number, (text, x, y, length, height, angle, *_) in enumerate(words, first):
         if angle != direction and 45 < (angle - direction) % 180 < 135:
             length, height = height, length
-        x, y, length, height = x * cos + y * sin, y * cos - x * sin, length / 2, height / 2
+        x, y, length, height = x * cos + y * sin, y * cos - x * sin, length / 2, max(height, LEAST_HEIGHT) / 2
         boxes.append(Box(x - length, y - height, x + length, y + height, text, (number,)))
     return boxes
 
@@ -133,11 +136,12 @@ def without_words(lines: list[list[PlacedWord]], unwanted: set[PlacedWord]) -> l
 def clear_of(lines: list[list[PlacedWord]], others: list[list[PlacedWord]]) -> list[list[PlacedWord]]:
     """Without the words that lie mostly on the others. A watermark is far larger than those beneath it, or slanted."""
     words, rivals = flat(lines), flat(others)
-    own, their = corners_of(words), corners_of(rivals)
-    word, rival = overlapping(own, their)
-    sizes, rival_sizes = (np.array([(w.height, w.angle) for w in some]).reshape(-1, 2) for some in (words, rivals))
-    is_alike = rival_sizes[rival, 0] < 2.5 * sizes[word, 0]
-    is_alike &= np.abs(half_turn(rival_sizes[rival, 1] - sizes[word, 1])) < 20
-    shared = np.bincount(word, shared_sides(own[word], their[rival]).prod(axis=1) * is_alike, len(words))
-    is_covered = shared > 0.4 * (own[:, 2:] - own[:, :2]).prod(axis=1)
+    corners, rival_corners = corners_of(words), corners_of(rivals)
+    word, rival = overlapping(corners, rival_corners)
+    heights, angles = np.array([(each.height, each.angle) for each in words]).reshape(-1, 2)[word].T
+    rival_heights, rival_angles = np.array([(each.height, each.angle) for each in rivals]).reshape(-1, 2)[rival].T
+    is_alike = (rival_heights < WATERMARK_SIZE * heights) & (np.abs(half_turn(rival_angles - angles)) < WATERMARK_SLANT)
+    word, rival = word[is_alike], rival[is_alike]
+    shared = np.bincount(word, shared_sides(corners[word], rival_corners[rival]).prod(axis=1), len(words))
+    is_covered = shared > COVERED * areas_of(corners)
     return without_words(lines, {words[index] for index in np.flatnonzero(is_covered)})

@@ -20,7 +20,7 @@ STACK_SLACK = 0.4  # more than the usual gap between lines, up to which lines ar
 MOST_MARKS = 2_000  # shapes that are counted on a page
 
 
-class Description(NamedTuple):
+class PageFeatures(NamedTuple):
     features: np.ndarray  # for each piece
     relations: np.ndarray  # for each piece and side, the features of the pair
     neighbours: np.ndarray  # for each piece and side
@@ -184,7 +184,7 @@ def find_groups(
     return np.stack(groups, axis=1)
 
 
-def describe(pieces: Pieces, page: UprightPage) -> Description:
+def describe(pieces: Pieces, page: UprightPage) -> PageFeatures:
     """What the model is told of a page that has at least one piece."""
     em = body_size(pieces, page)
     boxes, is_run = pieces.boxes / em, pieces.is_run
@@ -209,4 +209,4 @@ def describe(pieces: Pieces, page: UprightPage) -> Description:
         *(np.log1p(np.bincount(group, pieces.lengths)[group]) / 3 for group in groups.T),
         *(np.log(np.bincount(group)[group]) for group in groups.T[:2]),
     ]
-    return Description(np.column_stack(features).astype(np.float32), relations.astype(np.float32), neighbours, groups)
+    return PageFeatures(np.column_stack(features).astype(np.float32), relations.astype(np.float32), neighbours, groups)

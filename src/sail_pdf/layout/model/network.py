@@ -9,7 +9,7 @@ import numpy as np
 
 from sail_pdf.core.isolation.shipping import package_file
 
-from .features import Description
+from .features import PageFeatures
 from .neighbours import NONE
 
 # An area that is no figure, such as a ground or a logo, counts as a paragraph.
@@ -31,7 +31,7 @@ class Graph(Protocol):
         """For each piece and each of its groups, the mean of the members' rows."""
 
 
-class Scores(NamedTuple):
+class PieceScores(NamedTuple):
     kinds: np.ndarray  # for each piece, the probability of each of KINDS
     links: np.ndarray  # for each piece and side, the probability that the neighbour is in the same block
     neighbours: np.ndarray
@@ -41,7 +41,7 @@ class Scores(NamedTuple):
 
 
 class PageGraph:
-    def __init__(self, description: Description) -> None:
+    def __init__(self, description: PageFeatures) -> None:
         self.neighbours = description.neighbours
         count, self.ways = description.groups.shape
         keys = (description.groups * self.ways + np.arange(self.ways)).ravel()
@@ -85,13 +85,18 @@ def forward(weights: Mapping[str, Array], features: Array, relations: Array, gra
 
 
 @cache
-def trained_weights() -> dict[str, np.ndarray]:
+def trained_networks() -> list[dict[str, np.ndarray]]:
+    """The file has the weights of several networks, stacked along the first axis of each array."""
     with np.load(io.BytesIO(package_file(WEIGHTS))) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored.files}
+        stacked = {name: stored[name].astype(np.float32) for name in stored.files}
+    return [{name: array[number] for name, array in stacked.items()} for number in range(len(stacked["mean"]))]
 
 
-def score(description: Description) -> Scores:
-    kinds, links = forward(trained_weights(), description.features, description.relations, PageGraph(description))
-    odds = np.exp(kinds - kinds.max(axis=1, keepdims=True))
-    links = np.where(description.neighbours == NONE, 0, (1 + np.tanh(links / 2)) / 2)
-    return Scores(odds / odds.sum(axis=1, keepdims=True), links, description.neighbours)
+def score(description: PageFeatures) -> PieceScores:
+    """The mean of what the networks say of each piece and link."""
+    graph = PageGraph(description)
+    logits = [forward(weights, description.features, description.relations, graph) for weights in trained_networks()]
+    kinds, links = map(np.stack, zip(*logits, strict=True))
+    odds = np.exp(kinds - kinds.max(axis=2, keepdims=True))
+    strengths = np.where(description.neighbours == NONE, 0, (1 + np.tanh(links / 2).mean(axis=0)) / 2)
+    return PieceScores((odds / odds.sum(axis=2, keepdims=True)).mean(axis=0), strengths, description.neighbours)

@@ -44,7 +44,8 @@ class Pieces:
 
     def within(self, box: np.ndarray) -> np.ndarray:
         """For each piece, whether its centre lies in the box."""
-        return ((self.centres >= box[:2]) & (self.centres <= box[2:])).all(axis=1)
+        centres = self.centres
+        return np.asarray(((centres >= box[:2]) & (centres <= box[2:])).all(axis=1))
 
 
 def longest(rules: np.ndarray) -> np.ndarray:

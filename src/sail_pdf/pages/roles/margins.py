@@ -22,7 +22,7 @@ NUMBERED_NAME = re.compile(r"(?!(?:page|seite|página|p\.) )(?:[^\W\d]+[.:]? ){1
 FEWEST_PAGES = 4  # for a document to show where its margins lie
 
 
-class Candidate(NamedTuple):
+class EdgeBlock(NamedTuple):
     part: Part
     is_at_top: bool
     is_apart: bool
@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
         return self.part.top / self.part.page_height
 
 
-def outermost(parts: list[Part]) -> Iterator[Candidate]:
+def outermost(parts: list[Part]) -> Iterator[EdgeBlock]:
     """The short blocks at a page's top and bottom, from the edge inwards."""
     for is_at_top in (True, False):
         spans = sorted(
@@ -47,14 +47,15 @@ def outermost(parts: list[Part]) -> Iterator[Candidate]:
                 break
             inner = min((start for start, *_ in spans if start > end - 0.3 * part.type.size), default=part.page_height)
             if part.is_text and not is_caption(part.text) and not SCALE_NOTE.match(part.text):
-                yield Candidate(part, is_at_top, inner - end > APART * part.type.size)
+                yield EdgeBlock(part, is_at_top, inner - end > APART * part.type.size)
 
 
 def is_serial(part: Part) -> bool:
     """Whether a block names its page's own document, as "Invoice 1001" does, by a number that counts no pages."""
     if not NUMBERED_NAME.fullmatch(part.text):
         return False
-    return part.kind == "heading" or abs(int(NUMBER.findall(part.text)[-1]) - part.page) > FRONT_MATTER
+    offset = abs(int(NUMBER.findall(part.text)[-1]) - part.page)
+    return part.kind == "heading" or offset > (FRONT_MATTER if part.kind == "margin" else 0)
 
 
 def keys_of(part: Part) -> set[str]:
@@ -67,7 +68,7 @@ def keys_of(part: Part) -> set[str]:
     return {text} if is_serial(part) else {text, *counted}
 
 
-def repeated(candidates: list[Candidate], pages: int, body: Type) -> set[Part]:
+def repeated(candidates: list[EdgeBlock], pages: int, body: Type) -> set[Part]:
     """The blocks that stand in one place on several pages. A title that slides or forms repeat is no margin."""
     alike = defaultdict(list)
     for candidate in candidates:
