@@ -36,22 +36,22 @@ def write_index(
     index: Location,
     *,
     exclude: str | Iterable[str] | None = None,
-    sample: int | None = None,
     password: str | Iterable[str] | None = None,
+    sample: int | None = None,
     page_seconds: float = PAGE_SECONDS,
     model: Location | None = None,
-    chunk_tokens: int | None = None,
     keep: str | Iterable[str] | None = None,
+    chunk_tokens: int | None = None,
     cluster: str | None = None,
-    refresh: bool = False,
-    prune: bool = False,
     max_prune: int | None = None,
+    prune: bool = False,
+    refresh: bool = False,
+    dry_run: bool = False,
     workers: int | None = None,
     remote: str | None = None,
     spark: SparkSession | None = None,
-    progress: ProgressCallback | None = None,
     strict: bool = False,
-    dry_run: bool = False,
+    progress: ProgressCallback | None = None,
 ) -> IndexSummary:
     """Bring an index up to date with PDFs and pages tables. Only new text is embedded.
 
@@ -59,22 +59,22 @@ def write_index(
         inputs: Pages tables, and PDFs or folders, globs and URLs of them. Of a PDF only the typed text is read.
         index: The index's folder or URL. It is made if it is missing, and upgraded if its format is older.
         exclude: Globs of documents to leave out.
-        sample: Take only so many of the documents.
         password: Passwords to try on locked PDFs.
+        sample: Take only so many of the documents.
         page_seconds: How long one page may take to read.
         model: The embedding model of a new index: a Hugging Face repository, or a folder.
-        chunk_tokens: The size of a new index's chunks.
         keep: Columns of the pages tables to keep, for `where` and for the hits.
+        chunk_tokens: The size of a new index's chunks.
         cluster: `auto` clusters the vectors from 50,000 chunks on, or `always` or `never`. The index remembers it.
-        refresh: Cut the pages that an older release has indexed into chunks anew.
-        prune: Remove the documents that are gone from the inputs.
         max_prune: Do nothing if more documents than this would be pruned.
+        prune: Remove the documents that are gone from the inputs.
+        refresh: Cut the pages that an older release has indexed into chunks anew.
+        dry_run: Only say what would happen, and how long it would take.
         workers: How many tasks run at once. The default is one for each core.
         remote: The `sc://` URL of a Spark Connect server to run on.
         spark: A Spark Connect session to run in.
-        progress: Called with each `Progress`.
         strict: Raise at the end if any file has an error.
-        dry_run: Only say what would happen, and how long it would take.
+        progress: Called with each `Progress`.
 
     Example:
         >>> summary = write_index("pages", "index", prune=True)
