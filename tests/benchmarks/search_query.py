@@ -3,12 +3,13 @@
     uv run tests/benchmarks/search_query.py BEIR_FOLDER WORK_FOLDER
 
 Run search_quality.py first. The large indexes are made by made_index.py from the one that it leaves in WORK_FOLDER,
-which takes a quarter of an hour and 6 GB, and are used again by later runs.
+which takes ten minutes and 6 GB, and are used again by later runs.
 """
 
 import argparse
 import json
 import resource
+import shutil
 import statistics
 import sys
 import time
@@ -73,7 +74,10 @@ def main():
     for chunks in options.chunks:
         folder = options.work / f"made-{chunks}"
         if not folder.exists():
-            make_index(options.work / "index", folder, chunks)
+            unfinished = folder.with_suffix(".new")
+            shutil.rmtree(unfinished, ignore_errors=True)
+            make_index(options.work / "index", unfinished, chunks)
+            unfinished.rename(folder)
         found = json.loads(measure(sys.executable, __file__, options.beir, options.work, "--only", folder).stdout)
         times.append(found["query"])
         print(
