@@ -1,8 +1,11 @@
-"""Time ocr-review on a table of 100,000 pages, beside the small table that it repeats and a plain read of it.
+"""The CPU time of the report on 100,000 pages, beside that of an earlier commit's report on the same table.
 
-uv run tests/benchmarks/review_scale.py PAGES SCRATCH_FOLDER
+    uv run tests/benchmarks/review_scale.py PAGES WORK_FOLDER --against CHECKOUT
+
+PAGES is a small table, whose rows are repeated. The large table stays in WORK_FOLDER for later runs.
 """
 
+import argparse
 import math
 import os
 import random
@@ -15,11 +18,9 @@ import pyarrow.parquet as pq
 
 from measure import measure
 
-SCRIPT = Path(__file__).parents[2] / "multimodal" / "ocr-review" / "main.py"
+LAUNCHER = Path("multimodal", "ocr-review", "main.py")
 PAGES = 100_000
-READ_ALL = (
-    "import sys, pyarrow.dataset as ds; print(sum(map(len, ds.dataset(sys.argv[1]).to_batches(use_threads=False))))"
-)
+ROUNDS = 2  # the commits take turns, and the best of each counts
 
 
 def grow(small, scratch):
@@ -42,22 +43,30 @@ def grow(small, scratch):
         pq.write_table(pa.concat_tables(copies), scratch / "pages" / f"part-{part:05}.parquet", compression="zstd")
 
 
-def main(small, scratch):
-    scratch = Path(scratch).resolve()
-    if not (scratch / "pages").exists():
-        grow(small, scratch)
-    parts = list((scratch / "pages").iterdir())
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("small", metavar="PAGES")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--against", type=Path, required=True, help="a folder with the files of the earlier commit")
+    options = parser.parse_args()
+    work = options.work.resolve()
+    if not (work / "pages").exists():
+        grow(options.small, work)
+    parts = list((work / "pages").iterdir())
     print(f"{len(parts):,} parts, {sum(part.stat().st_size for part in parts) / 1e6:,.0f} MB")
-    report = scratch / "report.html"
-    for name, table in ("small table", small), ("large table", scratch / "pages"):
-        cost = measure(sys.executable, SCRIPT, table, "--out", report)
-        pictures = report.read_bytes().count(b"<img")
-        print(f"{name}: {' '.join(cost.stdout.splitlines()[1].split())}, {pictures} pictures,", end=" ")
-        print(f"{report.stat().st_size / 1e6:.1f} MB of HTML,", end=" ")
+    checkouts = {"this": Path(__file__).parents[2], "earlier": options.against.resolve()}
+    costs = {name: [] for name in checkouts}
+    for _ in range(ROUNDS):
+        for name, checkout in checkouts.items():
+            arguments = checkout / LAUNCHER, work / "pages", "--out", work / f"{name}.html"
+            costs[name].append(measure(sys.executable, *arguments))
+    best = {name: min(runs, key=lambda cost: cost.cpu) for name, runs in costs.items()}
+    for name, cost in best.items():
+        html = (work / f"{name}.html").read_bytes()
+        print(f"{name} commit: {html.count(b'<img alt')} pictures, {len(html) / 1e6:.1f} MB of HTML,", end=" ")
         print(f"{cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB peak")
-    cost = measure(sys.executable, "-c", READ_ALL, scratch / "pages")
-    print(f"pyarrow reads all {int(cost.stdout):,} rows in {cost.wall:.1f} s, {cost.cpu:.1f} CPU s")
+    print(f"CPU ratio: {best['this'].cpu / best['earlier'].cpu:.2f}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,56 +1,68 @@
 """How soon the search page shows its hits and its picture, beside a warm query. Needs chromium.
 
-    uv run tests/benchmarks/search_page.py BEIR_FOLDER WORK_FOLDER PDF
+uv run tests/benchmarks/search_page.py TYPED_PDF
 
-Run search_query.py first: this serves a copy of its large index, with one PDF added for the picture.
+The PDF needs ten pages of prose. The questions are twelve words from the middle of each of its first pages.
 """
 
 import shutil
 import statistics
 import sys
+import tempfile
 import time
 from pathlib import Path
+from urllib.parse import urlencode
 
+import pyarrow.dataset
 from playwright.sync_api import sync_playwright
-from search_query import texts_of
 
 import sail_pdf
-from sail_pdf.serve.api import serving
 
-QUESTIONS = 8
-DRAWN = "n => document.querySelector(`figure img[src*='page=${n}&']`)?.naturalWidth"
-
-
-def seconds(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
+ROUNDS = 8
+QUESTION_WORDS = 12
+WHEN_DRAWN = "selector => document.querySelector(selector).ariaBusy === 'false'"
 
 
-def main(beir, work, pdf):
-    index = shutil.copytree(work / "large", work / "served", dirs_exist_ok=True)
-    sail_pdf.write_index(pdf, index)
-    questions = texts_of(beir / "queries.jsonl")[: QUESTIONS + 1]
-    with sail_pdf.SearchIndex(index) as searched:
-        warm = statistics.median([seconds(lambda own=own: searched.search(own, 10)) for own in questions][1:])
-    with serving(index=index) as url, sync_playwright() as playwright:
+def median_seconds(action, items):
+    """The first item only warms up."""
+    times = []
+    for item in items:
+        start = time.perf_counter()
+        action(item)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def questions_from(table):
+    pages = pyarrow.dataset.dataset(table).to_table(["page", "text"]).sort_by("page")
+    texts = [[word for word in (text or "").split() if word.isalpha()] for text in pages["text"].to_pylist()]
+    return [" ".join(words[len(words) // 2 :][:QUESTION_WORDS]) for words in texts if words][: ROUNDS + 1]
+
+
+def main(pdf, work, spark):
+    def ask(question):
+        tab.fill("input", question)
+        tab.keyboard.press("Enter")
+        tab.wait_for_function(WHEN_DRAWN, arg="ol")
+
+    def turn_page(_):
+        tab.click("#next")
+        tab.wait_for_function(WHEN_DRAWN, arg="#page")
+
+    sail_pdf.write_pages(pdf, work / "pages", ocr="never", spark=spark)
+    sail_pdf.write_index(work / "pages", work / "index", spark=spark)
+    questions = questions_from(work / "pages")
+    with sail_pdf.SearchIndex(work / "index", spark=spark) as index:
+        warm = median_seconds(lambda question: index.search(question, 10), questions)
+    with sail_pdf.serving(index=work / "index", spark=spark) as url, sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(bypass_csp=True)
-
-        def ask(question):
-            tab.fill("input", question)
-            with tab.expect_response("**/api/search?*"):
-                tab.keyboard.press("Enter")
-            tab.wait_for_function("document.querySelector('ol').ariaBusy === 'false'")
-
-        def show(page):
-            tab.evaluate("([path, page]) => go({path, page})", [pdf.resolve().as_posix(), page])
-            tab.wait_for_function(DRAWN, arg=page)
-
         tab.goto(url)
-        hits = statistics.median([seconds(lambda own=own: ask(own)) for own in questions][1:])
-        pictures = statistics.median([seconds(lambda page=page: show(page)) for page in range(1, 7)][1:])
-    print(f"Warm query {warm:.2f} s, hits shown {hits:.2f} s, ratio {hits / warm:.2f}. Picture: {pictures:.2f} s more")
+        hits = median_seconds(ask, questions)
+        tab.goto(f"{url}?{urlencode({'path': pdf.resolve().as_posix()})}")
+        picture = median_seconds(turn_page, range(ROUNDS + 1))
+    print(f"Warm query {warm:.2f} s, hits shown {hits:.2f} s, ratio {hits / warm:.2f}. A page turns in {picture:.2f} s")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    with tempfile.TemporaryDirectory() as folder, sail_pdf.local_spark() as session:
+        main(Path(sys.argv[1]), Path(folder), session)
