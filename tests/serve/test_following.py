@@ -53,7 +53,7 @@ def test_files_are_added_moved_and_deleted_while_the_page_is_open(pdfs, browser,
             expect(names(tab)).to_have_text(["2023/letters/first.pdf"])
 
         (pdfs / "2023" / "letters" / "first.pdf").rename(pdfs / "2024" / "moved.pdf")  # this empties its folder
-        wait_for(lambda: "moved.pdf" in files_found(url, "+narwhal"))
+        wait_for(lambda: fetch(url, "page", path=pdfs / "2024" / "moved.pdf").get("text"))
         tab.goto(on_first)
         expect(tab.locator("h2")).to_have_text("moved.pdf page 1 of 1")
         expect(tab.locator("a[aria-current] b")).to_have_text("2024/moved.pdf")

@@ -1,9 +1,10 @@
 """Serve the search page, and keep its index up to date meanwhile."""
 
+import socket
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 import uvicorn
 from pyspark.sql import SparkSession
+from starlette.types import ASGIApp
 
 from sail_pdf.core.errors import Error, UsageError, plain_errors
 from sail_pdf.core.inputs import Say, list_pdfs
@@ -33,6 +35,7 @@ from .routes import Site, application
 from .updating import FollowedInputs, Updater
 
 DRAWING_SECONDS = 15
+ANSWER_SECONDS = 1  # for the last requests
 STOPPING_SECONDS = 8  # for a job to save its work; a command allows ten in all after Ctrl-C
 
 
@@ -84,6 +87,13 @@ def in_background(work: Callable[[], object], stop: Callable[[], object], second
     finally:
         stop()
         thread.join(seconds)
+
+
+def answering_on(listener: socket.socket, app: ASGIApp) -> AbstractContextManager[None]:
+    """Run the web server. Its own logging setup would switch on PySpark's logger, which prints every cancelled call."""
+    settings = uvicorn.Config(app, log_config=None, log_level="error", lifespan="off", ws="none", proxy_headers=False)
+    server = uvicorn.Server(settings)
+    return in_background(lambda: server.run([listener]), lambda: setattr(server, "should_exit", True), ANSWER_SECONDS)
 
 
 @contextmanager
@@ -160,13 +170,7 @@ def serving(
         tables = PageTables()
         files = PageFiles(run, documents, tables)
         site = Site(searched, archive, files, Extraction(tables, files), updater)
-        settings = uvicorn.Config(
-            application(site, port, token), log_level="error", lifespan="off", ws="none", proxy_headers=False
-        )
-        server = uvicorn.Server(settings)
-        stack.enter_context(
-            in_background(lambda: server.run([listener]), lambda: setattr(server, "should_exit", True), 1)
-        )
+        stack.enter_context(answering_on(listener, application(site, port, token)))
         yield f"http://{HOST}:{port}/{token}/"
 
 

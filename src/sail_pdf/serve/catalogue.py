@@ -27,6 +27,7 @@ IS_UNREADABLE = pc.field("status").isin(["unreadable"])
 HAS_FAILED = HAS_ERROR & ~IS_UNREADABLE
 IS_EMPTY_IN_OLD_FORMAT = pc.field("status").is_null() & (pc.field("chunks") == 0) & ~HAS_ERROR
 NEEDS_OCR = pc.field("status").isin(["skipped"]) | IS_EMPTY_IN_OLD_FORMAT
+IS_INCOMPLETE = HAS_ERROR | IS_UNREADABLE | NEEDS_OCR  # a search cannot find it, or only in part
 
 
 class IndexedPage(NamedTuple):
@@ -57,9 +58,7 @@ class IndexedPage(NamedTuple):
         return Page(width=self.width, height=self.height, rotation=self.rotation)
 
 
-LISTED = pa.schema(
-    PAGE.field(name) if name in PAGE.names else pa.field(name, pa.string()) for name in IndexedPage._fields
-)
+LISTED = pa.schema(map(PAGE.append(pa.field("part", pa.string())).field, IndexedPage._fields))
 
 
 def read_columns(file: str, columns: list[str]) -> pa.Table:
@@ -139,15 +138,10 @@ class Catalogue:
         return sorted(offered)
 
     @cached_property
-    def incomplete(self) -> list[IndexedPage]:
-        """The pages that a search cannot find or finds only in part, and the rows of files that did not open."""
-        return self.pages_where(HAS_ERROR | IS_UNREADABLE | NEEDS_OCR)
-
-    @cached_property
     def counts(self) -> dict[str, int]:
         kinds = {"pages": IS_PAGE, "need_ocr": NEEDS_OCR, "unreadable": IS_UNREADABLE, "failed": HAS_FAILED}
         counts = {name: len(self.rows.filter(condition)) for name, condition in kinds.items()}
-        incomplete_files = {page.path for page in self.incomplete}
+        incomplete_files = self.rows.filter(IS_INCOMPLETE)["path"].unique()
         return counts | {"documents": len(self.documents), "incomplete_files": len(incomplete_files)}
 
     def whole_folder(self, given: str) -> str | None:

@@ -7,7 +7,7 @@ from sail_pdf.core.errors import Error, FileChanged, Locked, StorageFault
 from sail_pdf.core.isolation.limits import CRASH, KILLED, LIMIT_KINDS
 from sail_pdf.pages.formats import kind_of_old_error
 
-from .catalogue import Catalogue, IndexedPage
+from .catalogue import IS_INCOMPLETE, Catalogue, IndexedPage
 
 CURES = {  # by error_kind
     **dict.fromkeys(LIMIT_KINDS, "Read it with the OCR command and a higher limit, and serve that table."),
@@ -39,7 +39,7 @@ def cause_and_cure(page: IndexedPage) -> tuple[str, str | None]:
 def failures_in(catalogue: Catalogue) -> list[Failure]:
     """Give one entry for each cause in each file."""
     pages: dict[tuple[str, str, str | None], list[int | None]] = defaultdict(list)
-    for page in catalogue.incomplete:
+    for page in catalogue.pages_where(IS_INCOMPLETE):
         pages[page.path, *cause_and_cure(page)].append(page.page)
     failures = [
         Failure(path, sorted(filter(None, numbers)), cause, cure) for (path, cause, cure), numbers in pages.items()

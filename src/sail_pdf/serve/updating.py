@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,10 +17,11 @@ from sail_pdf.core.progress import Progress
 from sail_pdf.pages.stored import list_parts
 
 from .archive import ServedIndex
-from .watching import watch
+from .watching import watching
 
 LOOK_SECONDS = 2  # between looks at what has been read so far
-RELIST_SECONDS = 60  # stores and network drives send no word of a change
+RELIST_SECONDS = 60  # stores and network drives send no word of a change. A failed update waits as long
+FAILURES_SAID = 10  # in the terminal, for each update. The page lists them all
 
 Job = Callable[..., Changes]  # takes inputs, and a callback as `progress`
 
@@ -70,19 +72,21 @@ class Updater:
 
     def run(self) -> None:
         """Update whenever the inputs differ from what the last update saw, until `stop` is called."""
-        watch([*self.inputs.documents, *self.inputs.tables], self.changes.put, self.stopped, self.say)
-        last_listing, touched = None, set[str]()
-        while not self.stopped.is_set():
-            listing = list_inputs(self.inputs)
-            if listing != last_listing or touched & listing.paths or self.errors:
-                self.is_updating = bool(self.inputs.documents or self.inputs.tables)
-                self.errors = self.update(listing)
-                self.updates += 1
-            else:
-                self.note_gone(listing)
-            self.is_updating, last_listing = False, listing
-            self.first_update_ended.set()
-            touched = self.wait_for_changes()
+        last_listing, touched, retry_at = None, set[str](), 0.0
+        with watching([*self.inputs.documents, *self.inputs.tables], self.changes.put, self.say):
+            while not self.stopped.is_set():
+                listing = list_inputs(self.inputs)
+                is_retry_due = self.errors and time.monotonic() >= retry_at
+                if listing != last_listing or touched & listing.paths or is_retry_due:
+                    self.is_updating = bool(self.inputs.documents or self.inputs.tables)
+                    self.errors = self.update(listing)
+                    self.updates += 1
+                    retry_at = time.monotonic() + RELIST_SECONDS
+                else:
+                    self.note_gone(listing)
+                self.is_updating, last_listing = False, listing
+                self.first_update_ended.set()
+                touched = self.wait_for_changes()
 
     def stop(self) -> None:
         self.stopped.set()
@@ -145,7 +149,7 @@ class Updater:
             return []
         self.steps[step] = Progress()
         try:
-            self.archive.note_moves(job(inputs, progress=partial(self.note_progress, step)).events)
+            events = job(inputs, progress=partial(self.note_progress, step)).events
         except Error as error:
             return [str(error)]
         except Exception as error:  # a fault of ours must not leave the page waiting for ever
@@ -153,6 +157,9 @@ class Updater:
             return [f"{type(error).__name__}: {error}"]
         finally:
             del self.steps[step]
+        self.archive.note_moves(events)
+        for failure in [event for event in events if event.event == "failed"][:FAILURES_SAID]:
+            self.say_once(f"New failure: {failure.path}: {failure.error}")
         return []
 
     def note_progress(self, step: str, progress: Progress) -> None:

@@ -1,16 +1,19 @@
 """Hear from the operating system that something has changed beneath the inputs."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import watchfiles
 
-from sail_pdf.core.inputs import Say, is_glob
+from sail_pdf.core.inputs import PICTURES, Say, is_glob
 from sail_pdf.core.storage import is_url
 
 QUIET_MILLISECONDS = 300  # without a change, before a copy is taken to be done
 LONGEST_WAIT_MILLISECONDS = 10_000  # for such a pause
+FIRST_CALL_MILLISECONDS = 1_000
+SUFFIXES = (".pdf", ".parquet", *PICTURES)
 
 
 def folder_to_watch(given: str) -> tuple[Path, bool]:
@@ -21,18 +24,27 @@ def folder_to_watch(given: str) -> tuple[Path, bool]:
     return (path, True) if path.is_dir() else (path.parent, False)  # saving a file often replaces it
 
 
-def watch(inputs: Iterable[str], on_change: Callable[[set[str]], None], stopped: threading.Event, say: Say) -> None:
-    """Call `on_change` with the paths that changed, in other threads, until `stopped` is set. Stores tell nothing."""
+@contextmanager
+def watching(inputs: Sequence[str], on_change: Callable[[set[str]], None], say: Say) -> Iterator[None]:
+    """For the length of a `with` block, call `on_change` in other threads with the local paths that have changed."""
 
-    def watch_folders(folders: list[Path], recursive: bool) -> None:
+    def may_matter(_: watchfiles.Change, path: str) -> bool:
+        """Folders matter too, and what no longer exists may have been one."""
+        if path.lower().endswith(SUFFIXES) or Path(path).as_posix() in inputs:
+            return True
+        with suppress(OSError):
+            return not Path(path).is_file()
+        return False
+
+    def watch(folders: list[Path], recursive: bool) -> None:
         batches = watchfiles.watch(
             *folders,
-            watch_filter=None,
+            watch_filter=may_matter,
             recursive=recursive,
             step=QUIET_MILLISECONDS,
             debounce=LONGEST_WAIT_MILLISECONDS,
             stop_event=stopped,
-            rust_timeout=1000,
+            rust_timeout=FIRST_CALL_MILLISECONDS,
             yield_on_timeout=True,
             raise_interrupt=False,
             ignore_permission_denied=True,
@@ -44,8 +56,16 @@ def watch(inputs: Iterable[str], on_change: Callable[[set[str]], None], stopped:
         except (OSError, RuntimeError) as error:  # such as the limit on watches
             say(f"Changes cannot be watched, so they are found a little later: {error}")
 
+    stopped, threads = threading.Event(), []
     watched = {folder_to_watch(given) for given in inputs if not is_url(given)}
     for recursive in True, False:
         folders = [folder for folder, with_subfolders in watched if with_subfolders == recursive]
         if folders:
-            threading.Thread(target=watch_folders, args=(folders, recursive), daemon=True).start()
+            threads.append(threading.Thread(target=watch, args=(folders, recursive), daemon=True))
+            threads[-1].start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        for thread in threads:
+            thread.join()  # Python must not exit while native code waits in one

@@ -61,7 +61,8 @@ export function drawMarks(kind, marks) {
     Object.assign(viewer.box(shares, `${kind} ${className}`.trim()), {title}));
 }
 
-const drawHitMarks = whenChanged((image, sharesAsJson) => {
+// Another view gives the picture another height, so the marks are brought into it again.
+const drawHitMarks = whenChanged((image, sharesAsJson, view) => {
   const marks = drawMarks("hit", image ? JSON.parse(sharesAsJson).map(shares => ({shares})) : []);
   marks.reverse().forEach(reveal);  // as many of them as fit, and the first for certain
 });
@@ -71,9 +72,9 @@ export function pointAt(shares) {
   drawMarks("pointed", shown && shares ? [{shares}] : []).forEach(reveal);
 }
 
-export function drawPicture({place, page, picture, hit}) {
+export function drawPicture({address, place, page, picture, hit}) {
   const isHitsPage = hit && hit.path === place?.path && hit.page === place.page;
   if (shown?.image !== picture.value?.image) pointAt(null);
   drawImage(picture.value, page.value);
-  drawHitMarks(picture.value?.image, JSON.stringify(isHitsPage ? hit.shares : []));
+  drawHitMarks(picture.value?.image, JSON.stringify(isHitsPage ? hit.shares : []), address.view);
 }

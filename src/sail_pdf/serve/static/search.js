@@ -10,7 +10,7 @@ import {MOST_HITS, addressOf, drawHits, hitLinks} from "./hits.js";
 import {drawFrame, drawProgressOfPage} from "./pane.js";
 import {drawPicture, loadPicture, shapeFigure, sharpen, viewer} from "./picture.js";
 
-const POLL_MILLISECONDS = 1000;
+const BUSY_POLL_MILLISECONDS = 1000, IDLE_POLL_MILLISECONDS = 2500;
 const MORE_HITS_FACTOR = 3;
 
 const form = $("form");
@@ -94,15 +94,19 @@ function renewIfChanged(archive) {
   if (state.page.value && !state.address.path) amend(addressOf(state.hit, state.address));  // the open page stays
 }
 
+// What failed is asked again once the server is back, or an update has ended.
 async function followArchive() {
-  const wasReachable = state.isReachable;
+  const wasReachable = state.isReachable, updatesBefore = state.archive?.updates;
   const archive = await fetchJson("status").catch(error => error);
   state.isReachable = !(archive instanceof Unreachable);
-  if (!(archive instanceof Error)) renewIfChanged(state.archive = archive);
   state.statusError = state.isReachable && archive instanceof Error ? archive.message : null;
-  const isBack = state.isReachable && !wasReachable;
-  retry(({error}) => error && (isBack || (state.isReachable && error instanceof Unreachable)));
-  setTimeout(followArchive, POLL_MILLISECONDS);
+  if (!(archive instanceof Error)) {
+    state.archive = archive;
+    renewIfChanged(archive);
+  }
+  const hasNews = !wasReachable || (updatesBefore !== undefined && updatesBefore !== state.archive.updates);
+  retry(({error}) => state.isReachable && error && (hasNews || error instanceof Unreachable));
+  setTimeout(followArchive, archive.updating === false ? IDLE_POLL_MILLISECONDS : BUSY_POLL_MILLISECONDS);
 }
 
 function openHit(link) {
