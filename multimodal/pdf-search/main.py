@@ -5,8 +5,9 @@
 #     "fpdf2==2.9.0", "fsspec==2026.9.0", "huggingface-hub==1.33.0", "numpy==2.4.6", "onnx==1.24.0",
 #     "onnxruntime==1.32.0", "opencv-python-headless==5.0.0.93", "pikepdf==10.13.0.post1", "pillow==13.0.0",
 #     "psutil==7.2.2", "pyarrow==27.0.0", "pypdfium2==5.15.2", "pysail==0.7.2", "pyspark-client==4.1.3",
-#     "pystemmer==3.1.0", "rapidocr==3.10.0", "regex==2026.12.23", "s3fs==2026.9.0", "safetensors==0.8.0",
-#     "starlette==1.11.2", "tokenizers==0.22.2", "tqdm==4.70.2", "uvicorn==0.58.0",
+#     "pystemmer==3.1.0", "python-stdnum==2.2", "rapidocr==3.10.0", "regex==2026.12.23", "s3fs==2026.9.0",
+#     "safetensors==0.8.0", "starlette==1.11.2", "tokenizers==0.22.2", "tqdm==4.70.2", "uvicorn==0.58.0",
+#     "watchfiles==1.3.0",
 # ]
 #
 # [tool.uv]
