@@ -83,7 +83,7 @@ def _mark_wrong_sum(items: Sequence[Item], sums: Sequence[Amount], reckoning: Re
     """The items come to none of the printed sums. That is a conflict, unless tax or charges make the difference."""
     numbers = [item.amount.number for item in items if item.amount.number is not None]
     whole = sum(numbers, Decimal(0))
-    additions = itertools.product([0, *(tax.number for tax in reckoning.taxes)], reckoning.adjustments)
+    additions = itertools.product([Decimal(0), *(tax.number for tax in reckoning.taxes)], reckoning.adjustments)
     explained = {whole + tax + adjustment for tax, adjustment in additions}
     if len(numbers) == len(items) and explained.isdisjoint(amount.number for amount in sums):
         for item in items:
