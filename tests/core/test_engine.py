@@ -1,10 +1,12 @@
 """The server that a command starts, and the connection to one that it is given."""
 
+import gc
 import os
 import socket
 import subprocess
 import sys
 import time
+import weakref
 
 import psutil
 import pyarrow as pa
@@ -66,6 +68,16 @@ def test_a_run_stops_if_someone_connected_before_the_server_was_closed():
             pass
         server.stop()
         other.communicate(b"\n")
+
+
+def test_a_closed_session_is_not_closed_again_when_it_is_collected():
+    with local_spark() as spark:
+        closings = []
+    spark.client.close = lambda: closings.append("again")
+    collected = weakref.ref(spark)
+    del spark
+    gc.collect()
+    assert collected() is None and closings == []
 
 
 def test_a_proxy_is_not_used_for_loopback(tmp_path):

@@ -28,10 +28,15 @@ class TokenlessChannel(DefaultChannelBuilder):
         return None
 
 
+class SessionThatWeClose(ConnectSession):
+    def __del__(self) -> None:
+        """PySpark would close the client again, which deadlocks if it is collected within another session's call."""
+
+
 @contextmanager
 def connection(channel: DefaultChannelBuilder) -> Iterator[Any]:
     """A session that, unlike one from the builder, never becomes the default of the caller's own code."""
-    spark = ConnectSession(channel)
+    spark = SessionThatWeClose(channel)
     try:
         yield spark
     finally:
