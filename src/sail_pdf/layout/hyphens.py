@@ -32,7 +32,7 @@ class PageVocabulary:
     @cached_property
     def spellings(self) -> set[str]:
         """In small letters: each part of a compound, and each two neighbouring parts with their hyphen."""
-        found = set()
+        found: set[str] = set()
         for word in self.printed:
             parts = word.lower().split("-")
             found.update(parts, map("-".join, pairwise(parts)))

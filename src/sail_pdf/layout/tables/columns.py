@@ -175,6 +175,23 @@ def borders_between_amounts(rows: list[Row], columns: Columns, em: float) -> lis
     return found
 
 
+def borders_by_count(rows: list[Row]) -> list[float] | None:
+    """If every line has a phrase for each title, the borders that put them beneath each other, if there are such.
+
+    A spreadsheet sets titles left and figures right, so that a figure may be nearer to the next title than to its own.
+    """
+    titles, *body = rows
+    if len(body) < 2 or any(len(row) != len(titles) for row in body) or any(is_datum(box.text) for box in titles):
+        return None
+    if any(row[0].right < titles[0].left for row in body):  # the labels have no title
+        return None
+    gaps = [
+        (max(box.right for box in before), min(box.left for box in after))
+        for before, after in pairwise(zip(*rows, strict=True))
+    ]
+    return [(start + end) / 2 for start, end in gaps] if all(start < end for start, end in gaps) else None
+
+
 def find_columns(rows: list[Row], setting: Setting) -> Columns:
     walls = find_walls(rows, setting)
     solid = [wall.x for wall in walls if wall.lines >= SOLID_WALL * len(rows)]
@@ -183,4 +200,7 @@ def find_columns(rows: list[Row], setting: Setting) -> Columns:
     columns = Columns(sorted(places + find_channels(rows, places, bool(solid), setting.em)), solid)
     if columns.is_walled:
         return columns
+    counted = borders_by_count(rows) if rows and not solid else None
+    if counted and len(counted) < len(columns.borders):
+        return Columns(counted, solid)
     return Columns(sorted(columns.borders + borders_between_amounts(rows, columns, setting.em)), solid)

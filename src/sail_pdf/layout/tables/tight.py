@@ -23,6 +23,7 @@ SAME_SPACE, SAME_LETTER = 0.02, 0.005  # widths that differ by less are the same
 STANDS_OUT = 1.5  # times the narrowest space of its phrase
 AT_BORDER = 0.5  # ems; a space this near a border may be the gap between its columns
 DECIMAL = re.compile(r"[$€£]?\d[\d,.]*[.,]\d\d%?")
+UNIT = re.compile(r"°[CF]?|[kMG]?[a-zµΩ]{1,3}[²³]?")
 RIVER = 0.75  # of the phrases across a column's edge, so many must have a word that starts there
 
 
@@ -113,6 +114,11 @@ def parts_amounts(space: Space) -> bool:
     return bool(DECIMAL.fullmatch(space.before.text) and DECIMAL.fullmatch(space.after.text))
 
 
+def precedes_unit(space: Space) -> bool:
+    """Whether a space lies within a quantity, such as "240 °C". Figures of one length line their units up."""
+    return space.ems < WIDE_SPACE and space.before.text[-1].isdigit() and bool(UNIT.fullmatch(space.after.text))
+
+
 def cut_at_rivers(rows: list[Row], setting: Setting) -> list[Row]:
     """Cut where the words of nearly all lines start at one place, if a cell starts there or the spaces are odd."""
     phrases = [phrase for row in rows for phrase in row]
@@ -122,7 +128,7 @@ def cut_at_rivers(rows: list[Row], setting: Setting) -> list[Row]:
     em, odd = setting.em, odd_spaces(spaces, setting)
     lefts, rights = np.array([(phrase.left, phrase.right) for phrase in phrases]).T
     ends, begins = np.array([(space.before.right, space.after.left) for space in spaces]).T
-    is_odd = np.array([space in odd for space in spaces])
+    is_odd = np.array([space in odd and not precedes_unit(space) for space in spaces])
 
     def count_across(x: float) -> int:
         return int(((lefts < x - ROUGHLY_FLUSH * em) & (rights > x + NEARLY_FLUSH * em)).sum())
