@@ -265,6 +265,12 @@ def test_a_page_that_was_not_read_says_so():
     assert "will be <!-- page 2 --> <!-- status: unreadable --> repaired." in markdown(first, second)
 
 
+def test_no_sentence_runs_on_past_a_page_that_was_not_read():
+    first = Sheet(1).add("paragraph", "The boats of the northern\nquay will be")
+    written = markdown(first, Sheet(2, status="error"), Sheet(3).add("paragraph", "sold."))
+    assert "will be\n\n<!-- page 2 --> <!-- status: error -->\n\n<!-- page 3 -->\n\nsold." in written
+
+
 def test_what_is_struck_out_in_a_typewritten_text_is_marked_too():
     sheet = Sheet(look=looking(struck="sixty")).add("code", "Pay within sixty\nten days")
     assert body(sheet) == "Pay within ~~sixty~~\\\nten days"

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from sail_pdf.layout.text import reflowed
 from sail_pdf.layout.wording import BULLETS, ends_sentence
-from sail_pdf.pages.flow import Passage, flow_of
+from sail_pdf.pages.flow import UNREAD, Passage, flow_of
 from sail_pdf.pages.types import Block, Page, Word
 
 from .inline import NO_LINK, PAGE_BREAK, StyledText, styled
@@ -22,7 +22,6 @@ TABLE_CAPTION = re.compile(r"tab|cuadro|таблица|表", re.IGNORECASE)
 FULL_LINE = 0.8  # of the longest line's characters. Letters differ in width, so a full line may have fewer
 ADDRESS_LINE = 30  # characters. Few columns of prose are so narrow
 WEIGHT = ("bold", "italic")  # a heading has its own
-UNREAD = ("error", "skipped", "unreadable")  # the statuses of pages that lack some of their text
 
 PictureOf = Callable[[Page, Block], str | None]
 

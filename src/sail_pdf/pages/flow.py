@@ -11,6 +11,7 @@ from .types import Block, Page
 
 __all__ = ["Passage", "Piece", "flow_of", "shape_of"]
 
+UNREAD = ("error", "skipped", "unreadable")  # the statuses of pages that lack some of their text
 FLOATING = ("footnote", "figure", "caption", "table")  # a sentence may run on past these
 PICTURES = ("figure", "formula")  # these count even if they have no text
 SAME_SIZE = 0.12  # sizes of type that differ by a smaller share are those of one paragraph
@@ -65,6 +66,8 @@ def flow_of(pages: Iterable[Page]) -> list[Passage]:
     for page in pages:
         start = Passage("page", page.page or 0)
         flow.append(start)
+        if page.status in UNREAD and not blocks_of(page):  # what it holds would lie between the parts
+            text = table = None
         taken = continue_table(table, page) if table else []
         for block in (block for block in blocks_of(page) if block not in taken):
             piece = Piece(page, block)
