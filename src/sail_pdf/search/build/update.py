@@ -17,7 +17,7 @@ from sail_pdf.core.privacy import OutputFolder
 from sail_pdf.core.progress import Reporter
 from sail_pdf.core.pruning import gone_from
 from sail_pdf.core.spark.engine import Engine
-from sail_pdf.pages.stored import rounds_of
+from sail_pdf.pages.stored import ROUND_PAGES, rounds_of
 from sail_pdf.reading.document import Reading
 
 from ..store.index import Index
@@ -31,6 +31,7 @@ from .reading import ReadFiles
 from .sources import Inputs, in_shape, pages_of_table, paths_of
 
 BATCH_FILES = 1_000  # PDFs that are read before any of them is embedded
+PAGES_PER_WORKER = 250  # in a round, at least; all workers wait while the client plans the next
 
 # Files that could not be had whole, and of which the index has text.
 UNFETCHED_FILES = f"""
@@ -188,7 +189,8 @@ class IndexUpdate:
         writer, (changed, lost) = self.writer, step.difference
         self.counts.planned += sum(changed.values())
         # The engine holds all the pages of a changed document, not only those that have changed.
-        for paths in rounds_of({path: step.foreseen[path].stamp.rows for path in changed}):
+        most_pages = max(ROUND_PAGES, PAGES_PER_WORKER * self.engine.workers)
+        for paths in rounds_of({path: step.foreseen[path].stamp.rows for path in changed}, most_pages):
             pages = with_hashes(step.with_words(paths), self.index.kept)
             lost_pages = [page_id for path in paths for page_id in lost.get(path, ())]
             embedding = EmbeddingRound(self.engine, writer, self.reporter, self.counts, pages, lost_pages, finish)

@@ -88,7 +88,7 @@ class ClusteredIndex:
         if mode != "vector":
             share = 1 if scope is None else len(scope) / self.statistics.pages
             named = None if vector is None else candidates
-            scores = keyword_scores(self.engine, self.statistics, plan, matches, named, share)
+            scores = keyword_scores(self.engine, self.index, self.statistics, plan, matches, named, share)
             best = [scores.best(allowed, wanted), scores.best(others, wanted)]
             candidates = np.unique(np.concatenate([candidates, *best]))
         if vector is None:  # a favoured page without any of the words is no hit

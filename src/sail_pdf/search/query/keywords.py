@@ -8,12 +8,14 @@ import pyarrow as pa
 
 from sail_pdf.core.spark.engine import Engine
 
+from ..store.index import Index
 from ..store.schema import SLOT
+from ..store.slots import slots_of
 from .estimates import NO_SLOTS, Allowed, Moments
-from .lookup import send_slots
+from .lookup import send_slots, slots_in
 from .plan import QueryPlan
 from .questions import offer_terms, postings_with
-from .ranking import ALL_BY_KEYWORD, ASIDE, CONTENDERS_BY_KEYWORD, K1, B
+from .ranking import ASIDE, K1, KEYWORD_SCORES, B
 from .statistics import Statistics
 
 RARE_POSTINGS = 20_000  # the question's rarest terms have up to so many in all, and each of their pages contends
@@ -51,8 +53,20 @@ def rarest(terms: set[str], counts: Counter[str], most_postings: float) -> set[s
     return rare
 
 
+def every_slot(index: Index, step: int) -> np.ndarray:
+    """The index's slots that are multiples of a step."""
+    of_parts = [slots_of(part, pages) for part, pages in index.parts.items()]
+    return np.concatenate([slots[-slots[0] % step :: step] for slots in of_parts])
+
+
 def keyword_scores(
-    engine: Engine, statistics: Statistics, plan: QueryPlan, matches: pa.Table, named: np.ndarray | None, share: float
+    engine: Engine,
+    index: Index,
+    statistics: Statistics,
+    plan: QueryPlan,
+    matches: pa.Table,
+    named: np.ndarray | None,
+    share: float,
 ) -> KeywordScores:
     """BM25 of the `named` pages, of those with a rare term, and of a sample. If none are named, of all pages.
 
@@ -65,15 +79,15 @@ def keyword_scores(
     rare = terms if named is None else rarest(terms, counts, RARE_POSTINGS / share) | (plan.required & terms)
     step = 1 + 2 * int(statistics.pages * share / SAMPLED_PAGES / 2)  # odd, or every part would give its first page
     offer_terms(engine, [plan], rare)
-    engine.view("wanted_terms", postings_with(engine, terms, matches))
+    postings = postings_with(engine, terms, matches)
+    if named is not None and rare != terms:
+        # Sent as a table, their number is known, so the engine hashes them and not the common terms' many postings.
+        with_rare = slots_in(postings_with(engine, rare, matches))
+        contenders = np.unique(np.concatenate([named, with_rare, every_slot(index, step)]))
+        postings = send_slots(engine, contenders).join(postings, SLOT.name)
+    engine.view("wanted_terms", postings)
     values = {"k1": K1, "b": B, "mean_length": statistics.mean_length, "aside": ASIDE}
-    if named is None or rare == terms:
-        rows = engine.sql(ALL_BY_KEYWORD, values).toArrow()
-    else:
-        contenders = postings_with(engine, rare, matches).select(SLOT.name)
-        engine.view("contenders", contenders.union(send_slots(engine, named)))
-        rows = engine.sql(CONTENDERS_BY_KEYWORD, values | {"step": step}).toArrow()
-    rows = rows.sort_by(SLOT.name)
+    rows = engine.sql(KEYWORD_SCORES, values).toArrow().sort_by(SLOT.name)
     slots = rows[SLOT.name].to_numpy()
     stands_for = np.where(rows["has_rare"].to_numpy(), 1, np.where(slots % step == 0, step, 0))
     return KeywordScores(slots, rows["bm25"].to_numpy(), stands_for)

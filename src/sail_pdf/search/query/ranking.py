@@ -41,14 +41,14 @@ OLD_TEXTS = """
 """
 
 # BM25 over the whole page. Of the terms that stand for one word of the question, a page gets the best.
-BY_KEYWORD = Template("""
+BY_KEYWORD = """
 by_word AS (
     SELECT question, page_slot, bool_or(is_rare) AS has_rare,
         max(weight * share * tf / (tf + :k1 * (1 - :b + :b * length / :mean_length))) AS bm25
     FROM {question_terms} JOIN (
         SELECT term, page_slot, length, greatest(count - coalesce(aside, 0), 1) AS tf,
             if(count = aside, :aside, 1D) AS share
-        FROM $postings
+        FROM {wanted_terms}
     ) postings USING (term)
     GROUP BY question, page_slot, word
 ),
@@ -56,7 +56,7 @@ by_keyword AS (
     SELECT question, page_slot, sum(bm25) AS bm25, bool_or(has_rare) AS has_rare
     FROM by_word GROUP BY question, page_slot
 )
-""")
+"""
 
 # The exact ranking, of every page in the scope. A page's meaning score is that of its nearest chunk.
 RANKING = Template("""
@@ -106,19 +106,7 @@ ALLOWED = """
     WHERE coalesce(votes, 0) = needed
 """
 
-# BM25 of the pages that contend for a place, and of an even sample of the others. Common terms have many more pages,
-# whose postings are read but not added up.
-CONTENDERS_BY_KEYWORD = Template("""
-WITH contenders AS (SELECT DISTINCT page_slot, true AS contends FROM {contenders}),
-chosen AS (
-    SELECT * FROM {wanted_terms} LEFT JOIN contenders USING (page_slot) WHERE contends OR page_slot % :step = 0
-),
-$by_keyword
-SELECT page_slot, bm25, has_rare FROM by_keyword
-""").substitute(by_keyword=BY_KEYWORD.substitute(postings="chosen"))
-ALL_BY_KEYWORD = Template("WITH $by_keyword SELECT page_slot, bm25, has_rare FROM by_keyword").substitute(
-    by_keyword=BY_KEYWORD.substitute(postings="{wanted_terms}")
-)
+KEYWORD_SCORES = f"WITH {BY_KEYWORD} SELECT page_slot, bm25, has_rare FROM by_keyword"
 
 # The exact scores of some candidates. The means and spreads of the whole scope come as estimates.
 RESCORING = Template("""
@@ -136,8 +124,7 @@ SELECT * FROM scored ORDER BY round(meaning + keyword + bonus, 5) DESC, path NUL
 
 def ranking_query(mode: str, cosine: str, has_conditions: bool) -> str:
     allowed = ALLOWED if has_conditions else "SELECT * FROM scored"
-    by_keyword = BY_KEYWORD.substitute(postings="{wanted_terms}")
-    return RANKING.substitute(cosine=cosine, by_keyword=by_keyword, scores=SCORES[mode], allowed=allowed)
+    return RANKING.substitute(cosine=cosine, by_keyword=BY_KEYWORD, scores=SCORES[mode], allowed=allowed)
 
 
 def rescoring_query(mode: str, cosine: str, k: int) -> str:

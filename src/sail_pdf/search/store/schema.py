@@ -80,13 +80,14 @@ def sorted_by(*columns: str, **layout: Any) -> dict[str, Any]:
 
 
 # A data page is the least that the engine reads, so tables that are read a few rows at a time have small ones.
+# Every row group of a file costs each query time, even one that is skipped, so those tables have few.
 LAYOUT: dict[str, dict[str, Any]] = {
     "pages": sorted_by(SLOT.name, "path", max_rows_per_page=64),
     "chunks": sorted_by(
         SLOT.name,
         "path",
         max_rows_per_page=32,
-        row_group_size=4096,
+        row_group_size=16_384,
         compression=dict.fromkeys(["path", "chunk_id", "text", "heading", "context"], "zstd"),  # vectors do not shrink
     ),
     "terms": sorted_by("term", max_rows_per_page=4096, row_group_size=32_768),

@@ -19,7 +19,6 @@ from .files import WAY_OUT, Workplace, new_name
 from .schema import DOCUMENT_TERM, LAYOUT, PAGE_RUN, POSTING, SAMPLE, SLOT, TERM_COUNT, as_matrix
 
 POSTINGS_AT_ONCE = 2_000_000  # some 150 MB while they are sorted
-POSTINGS_PER_GROUP = 131_072
 
 
 class StagedSegment(NamedTuple):
@@ -118,5 +117,5 @@ def stage_postings(url: str, pieces: Iterator[pa.Table], schema: pa.Schema, tabl
     data = io.BytesIO()
     with pq.ParquetWriter(data, schema, compression="zstd", write_page_checksum=True, **LAYOUT[table]) as writer:
         for rows in pieces:
-            writer.write_table(rows, POSTINGS_PER_GROUP)
+            writer.write_table(rows, row_group_size=len(rows))
     write_whole(url, data.getvalue())
