@@ -20,7 +20,7 @@ from sail_pdf.pages.types import Page
 from sail_pdf.review.card import card_html, pixels_for
 from sail_pdf.review.findings import Cause
 from sail_pdf.review.overview import errors_html
-from support import REVIEW, run_script, save, scanned_pdf, typed_pdf, unix_only
+from support import REVIEW, ROOT, rows_of, run_script, save, scanned_pdf, typed_pdf, unix_only
 
 HOSTILE = "<script>document.title='ran'</script>"
 HOSTILE_NAME = "<img src=x onerror=\"document.title='ran'\"> März.pdf"
@@ -373,3 +373,12 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, cluster, s3):
     store.put_file(write_table(tmp_path / "pages", rows) / "part-1.parquet", f"{s3}/pages/part-1.parquet")
     sail_pdf.write_review(f"{s3}/pages", f"{s3}/report.html", remote=cluster)
     assert store.cat_file(f"{s3}/report.html").count(b"data:image/webp") == 2
+
+
+@pytest.mark.parametrize("release", ["format-1", "format-2"])
+def test_a_released_table(release, tmp_path, sail, s3):
+    pages = ROOT / "tests" / "released" / release / "pages"
+    summary = sail_pdf.write_review(pages, tmp_path / "report.html", workers=1, spark=sail)
+    assert summary.totals.pages == sum(row["page"] is not None for row in rows_of(pages))
+    assert summary.shown[0].name == "fares.pdf"
+    assert "pence.</span>" in (tmp_path / "report.html").read_text("utf-8")

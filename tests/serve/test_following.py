@@ -18,7 +18,7 @@ import sail_pdf
 from drawn import drawn, table, text
 from sail_pdf.serve import api, updating
 from sail_pdf.serve.address import private_folder
-from support import rows_of, save, scanned_pdf, typed_pdf, wait_for
+from support import ROOT, rows_of, save, scanned_pdf, typed_pdf, wait_for
 
 pytestmark = pytest.mark.usefixtures("model")
 
@@ -193,3 +193,14 @@ def test_on_a_cluster_with_everything_in_s3(tmp_path, browser, cluster, s3, buck
         bucket.put_file(typed_pdf(tmp_path / "note.pdf", "A narwhal was seen."), f"{s3}/pdfs/note.pdf")
         bucket.rm_file(f"{s3}/pdfs/a [1]/fares.pdf")
         expect(names(tab)).to_have_text(["note.pdf"])
+
+
+@pytest.mark.parametrize("release", ["format-1", "format-2"])
+def test_a_released_index_is_served_although_its_bucket_is_gone(release, sail, s3):
+    with sail_pdf.serving(index=ROOT / "tests" / "released" / release / "index", spark=sail) as url:
+        hit = fetch(url, "search", q="refund")["hits"][0]
+        page = fetch(url, "page", path=hit["path"], page=hit["page"])
+        assert (page["file"], page["page"], page["problem"]) == ("letter.pdf", 2, "the file is gone")
+        assert hit["text"] in page["text"]
+        assert fetch(url, "tables", path=hit["path"]) == fetch(url, "fields", path=hit["path"]) == []
+        assert len(fetch(url, "failures")) == fetch(url, "status")["incomplete_files"]
