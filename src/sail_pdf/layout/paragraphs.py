@@ -1,4 +1,4 @@
-"""Assemble rows that are in reading order into blocks of text, and give each block the kind that the model sees."""
+"""Assemble rows that are in reading order into blocks of text, along the links that the model sees."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -6,22 +6,18 @@ from itertools import groupby
 from math import isclose
 
 from .boxes import Box, merge, runs_on
-from .scored import LIKELY, SURELY_NOT, ScoredPage
-from .typeface import type_of, usual_type
-from .wording import MARKER, NOTE, PLAIN_BULLETS, SCALE_NOTE, depth_of, is_caption
+from .kinds import TEXT_KINDS, likeliest, text_region, votes_for
+from .scored import LIKELY, ScoredPage
+from .wording import NOTE, PLAIN_BULLETS, SCALE_NOTE, depth_of, is_caption
 from .words import Line, PlacedWord, Region
 
-TEXT_KINDS = ("paragraph", "heading", "item", "caption", "footnote", "margin", "code")
 SURE_LINK = 0.8  # for a line to join a block from which other lines have parted it
-SURE_MARGIN = 0.6  # exports leave margins out, so a wrong one loses text
-NEARLY = 0.15  # a block that is this likely to be a heading becomes one if its document has others like it
-TELLING_LINES = 3  # are enough to show a block's type
+SAME_SIZE = 0.03  # sizes that differ by a smaller share are one
 WIDEST_LEADING = 1.6  # sizes of its type, from one line of a heading to the next
-LONGEST_HEADING = 300  # characters
 
 
 @dataclass(eq=False)
-class RowPart:
+class RowStretch:
     """The part of a row that belongs to one block."""
 
     row: int
@@ -38,7 +34,7 @@ class RowPart:
 class Draft:
     """A block of text that is being put together."""
 
-    stretches: list[RowPart]
+    stretches: list[RowStretch]
 
     @property
     def pieces(self) -> list[int]:
@@ -57,17 +53,17 @@ class Assembly:
         self.parts: list[Draft | Region] = []
         self.ending_with: dict[int, Draft] = {}  # by the pieces of its last stretch
 
-    def stretches_of(self, row: list[Box]) -> list[RowPart]:
-        stretches: list[RowPart] = []
+    def stretches_of(self, row: list[Box]) -> list[RowStretch]:
+        stretches: list[RowStretch] = []
         words = (self.page.upright.sheet.boxes[number] for box in row for number in box.words)
         for piece, run in groupby(words, lambda word: self.piece_of[word.words[0]]):
             if not stretches or self.linked[piece].get(stretches[-1].pieces[-1], 1) < LIKELY:
-                stretches.append(RowPart(self.rows))
+                stretches.append(RowStretch(self.rows))
             stretches[-1].words += run
             stretches[-1].pieces.append(piece)
         return stretches
 
-    def draft_before(self, stretch: RowPart) -> Draft | None:
+    def draft_before(self, stretch: RowStretch) -> Draft | None:
         """The block that a stretch goes on with, if any."""
         if stretch.has_bullet:
             return None
@@ -83,12 +79,11 @@ class Assembly:
         if best is self.parts[-1]:
             return best if strength > LIKELY else None
         # This changes the order of the text. In a scan, the labels of a form look too much like a column for that.
-        is_safe = not self.page.is_scanned(stretch.pieces[0]) or runs_on(
-            merge(best.stretches[-1].words), merge(stretch.words)
-        )
+        upper, lower = merge(best.stretches[-1].words), merge(stretch.words)
+        is_safe = not self.page.is_scanned(stretch.pieces[0]) or runs_on(upper, lower)
         return best if strength > SURE_LINK and is_safe else None
 
-    def add(self, stretch: RowPart, draft: Draft | None) -> None:
+    def add(self, stretch: RowStretch, draft: Draft | None) -> None:
         if draft:
             for piece in draft.stretches[-1].pieces:
                 self.ending_with.pop(piece, None)
@@ -106,7 +101,7 @@ class Assembly:
     def add_line(self, boxes: list[Box], words: list[PlacedWord], text: str) -> None:
         """Add a line that stays whole and in its place."""
         pieces = sorted({self.piece_of[box.words[0]] for box in boxes})
-        stretch = RowPart(self.rows, boxes, pieces, Line(words, text, merge(boxes)))
+        stretch = RowStretch(self.rows, boxes, pieces, Line(words, text, merge(boxes)))
         draft = self.draft_before(stretch)
         self.add(stretch, draft if draft and draft is self.parts[-1] else None)
         self.rows += 1
@@ -120,7 +115,7 @@ class Assembly:
             return False
         if before.stretches[0].row != after.stretches[0].row or after.stretches[0].has_bullet:
             return False
-        kinds = {likeliest(self.votes_for(draft)) for draft in (before, after)}
+        kinds = {likeliest(votes_for(draft.pieces, self.page)) for draft in (before, after)}
         return kinds == {"margin"} or kinds <= {"paragraph", "item"}
 
     def regions(self) -> list[Region]:
@@ -136,13 +131,7 @@ class Assembly:
 
     def finished(self, draft: Draft) -> Region:
         lines = [stretch.given or self.page.upright.sheet.line_of(stretch.words) for stretch in draft.stretches]
-        return text_region(lines, self.votes_for(draft))
-
-    def votes_for(self, draft: Draft) -> dict[str, float]:
-        votes = self.page.vote(draft.pieces)
-        if votes["margin"] > NEARLY and not self.page.may_be_margin(draft.pieces):
-            votes["margin"] = 0
-        return votes
+        return text_region(lines, votes_for(draft.pieces, self.page))
 
 
 def goes_on_heading(upper: Region, lower: Region) -> bool:
@@ -152,9 +141,8 @@ def goes_on_heading(upper: Region, lower: Region) -> bool:
     above, below = upper.lines[-1].box, lower.lines[0].box
     is_close = 0 < below.middle - above.middle < WIDEST_LEADING * upper.size
     is_beneath = below.left < above.right and above.left < below.right
-    return (
-        is_close and is_beneath and isclose(upper.size, lower.size, rel_tol=0.03) and not depth_of(lower.lines[0].text)
-    )
+    is_alike = isclose(upper.size, lower.size, rel_tol=SAME_SIZE)
+    return is_close and is_beneath and is_alike and not depth_of(lower.lines[0].text)
 
 
 def with_headings_joined(regions: list[Region]) -> list[Region]:
@@ -165,42 +153,6 @@ def with_headings_joined(regions: list[Region]) -> list[Region]:
         else:
             joined.append(region)
     return joined
-
-
-def likeliest(votes: dict[str, float]) -> str:
-    """The kind of a block of text. What looked like an inset and has not become one is a paragraph."""
-    as_text = {kind: votes[kind] for kind in TEXT_KINDS}
-    as_text["paragraph"] += 1 - sum(as_text.values())
-    return max(as_text, key=as_text.__getitem__)
-
-
-def kind_of(text: str, votes: dict[str, float]) -> str:
-    """The model's choice, unless the text cannot be of that kind."""
-    kind = likeliest(votes)
-    if kind == "paragraph" and is_caption(text) and votes["caption"] > SURELY_NOT:
-        return "caption"
-    if kind in ("paragraph", "item"):
-        has_marker = MARKER.match(text) and len(text) > 2
-        return (
-            "item"
-            if has_marker and (kind == "item" or not text[0].isalnum() or votes["item"] > NEARLY)
-            else "paragraph"
-        )
-    if kind in ("margin", "heading") and SCALE_NOTE.match(text):
-        return "caption"
-    if kind == "margin" and votes[kind] < SURE_MARGIN:
-        return "paragraph"
-    if kind == "heading" and (len(text) > LONGEST_HEADING or sum(map(str.isalpha, text)) < 2):
-        return "paragraph"
-    return kind
-
-
-def text_region(lines: list[Line], votes: dict[str, float]) -> Region:
-    longest = sorted(lines, key=lambda line: -len(line.text))[:TELLING_LINES]
-    look = usual_type([type_of(line.words, line.text) for line in longest], [len(line.text) for line in longest])
-    kind = kind_of(" ".join([line.text for line in lines]), votes)
-    is_nearly_heading = kind != "heading" and votes["heading"] > NEARLY
-    return Region(kind, lines, size=look.size, style=look.style, is_nearly_heading=is_nearly_heading)
 
 
 def into_blocks(parts: list[Line | Region]) -> list[Region]:

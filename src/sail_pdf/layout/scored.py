@@ -5,20 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .boxes import Box, group_rows
+from .boxes import Box
 from .model.features import describe
 from .model.neighbours import NONE, RIGHT
 from .model.network import KINDS, PieceScores, score
 from .model.pieces import Pieces, propose
-from .pairs import around
 from .upright import UprightPage
-from .wording import FOLIO, PLAIN_BULLETS
+from .wording import PLAIN_BULLETS
 
 LIKELY, SURELY_NOT = 0.5, 0.05
-HARDLY_MARGIN = 0.2  # a piece that is less likely to be a margin is main text
-MARGIN_EDGE = 0.2  # of the page, within which a margin begins
-MOST_IN_MARGIN = 3  # runs in a row; more are the cells of a table
-MOST_BEYOND_MARGIN = 40  # characters, such as those of a stamp
 AREA_WEIGHT = 20  # in a vote on a block's kind, an area counts as a run of so many characters
 
 
@@ -54,26 +49,6 @@ class ScoredPage:
 
     def runs_of(self, members: np.ndarray | list[int]) -> list[Box]:
         return [self.pieces.runs[piece] for piece in members if piece < len(self.pieces.runs)]
-
-    def may_be_margin(self, members: list[int]) -> bool:
-        """Whether some pieces stand outside the main text: beside it, or above or below it in a row of their own."""
-        left, top, right, bottom = self.pieces.boxes.T
-        start, upper, end, lower = around(self.pieces.boxes[members])
-        lengths = np.where(self.scores.of("margin") < HARDLY_MARGIN, self.pieces.lengths, 0)
-        lengths[members] = 0
-        paper = self.upright.paper
-        to_edges = np.array([start, upper, -end, -lower]) - paper * [1, 1, -1, -1]
-        is_at_edge = to_edges < MARGIN_EDGE * np.tile(paper[2:] - paper[:2], 2)
-        if is_at_edge[0::2].any() and lengths.any() and min(lengths @ (left < end), lengths @ (right > start)) == 0:
-            return True
-        # A short page may have its number anywhere beneath its text, in the middle or at the right.
-        is_folio = FOLIO.fullmatch(" ".join(run.text for run in self.runs_of(members)))
-        if not is_at_edge[1::2].any() and not (is_folio and end > (paper[0] + paper[2]) / 2 - self.upright.em):
-            return False
-        is_level = self.pieces.is_run & (upper < (top + bottom) / 2) & ((top + bottom) / 2 < lower)
-        widest_row = max(map(len, group_rows(self.runs_of(np.flatnonzero(is_level)))), default=0)
-        has_own_row = not lengths[is_level].any() and widest_row <= MOST_IN_MARGIN
-        return bool(has_own_row and min(lengths @ (bottom < upper), lengths @ (top > lower)) <= MOST_BEYOND_MARGIN)
 
     def closing_words(self) -> frozenset[int]:
         """The last word of each typed run that surely shares no block with the run to its right, nor a table's row."""
