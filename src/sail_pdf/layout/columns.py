@@ -13,6 +13,7 @@ from .boxes import Box, edges, find_prose, is_wordy
 
 # The white between the two pages of a spread is wider than this.
 SPREAD_GUTTER = 6
+MOSTLY_CLOSED = 0.7  # the model may take two titles side by side for a label and its value
 
 
 class Zone:
@@ -60,9 +61,9 @@ def are_independent(zone: Zone, part: np.ndarray, x: float) -> bool:
     if min(len(left), len(right)) < 2:
         return False
 
-    # Wherever two boxes face each other, the model sees two texts.
+    # Nearly wherever two boxes face each other, the model sees two texts.
     faces = zone.level(left, right, 0.7).any(axis=1)
-    if faces.sum() >= 2 and zone.is_closed[left[faces]].all():
+    if faces.sum() >= 2 and zone.is_closed[left[faces]].mean() > MOSTLY_CLOSED:
         return True
 
     # Paragraphs on both sides.

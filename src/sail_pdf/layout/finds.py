@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .boxes import group_rows
+from .boxes import find_prose, group_rows
 from .pairs import areas_of, around, groups_of, overlapping, shared_sides
 from .scored import LIKELY, Links, ScoredPage
 from .tables.extent import lines_around
@@ -19,6 +19,7 @@ WEAK_LINK, UNLIKELY = 0.25, 0.1
 GROWING_STEPS = 4
 NEAR_TABLE, FAINT_DOUBT = 6, 0.002  # ems around a table, and how likely a run there must be to belong to it
 FEWEST_ROWS = 2
+ROWS_PASSED, SHORTEST_LINE = 3, 15  # rows, and characters in a line, for prose to stand beside a table
 LIST_BULLETS = frozenset("•◦▪‣")  # a line that begins with one is an item, however mathematical
 PART_GAP = 4  # ems above and below a list of contents, in which the title of its next part may stand
 FEWEST_CELLS = 8  # a table with fewer may be just the header of another, which therefore takes its lines first
@@ -99,6 +100,37 @@ def with_doubtful_rows(finds: list[Find], page: ScoredPage) -> list[Find]:
     return grown
 
 
+def runs_past(paragraph: np.ndarray, others: np.ndarray, page: ScoredPage) -> bool:
+    """Whether a paragraph stands at one side of several full rows, with no rule that reaches over both."""
+    boxes, em = page.pieces.boxes, page.upright.em
+    left, top, right, bottom = around(boxes[paragraph]).tolist()
+    level = others[(boxes[others, 3] > top) & (boxes[others, 1] < bottom)]
+    if sum(len(row) > 1 for row in group_rows(page.runs_of(level))) < ROWS_PASSED:
+        return False
+    start, _, end, _ = around(boxes[level]).tolist()
+    if left < end and right > start:
+        return False
+    gutter = (end + left) / 2 if left > end else (right + start) / 2
+    return not len(page.upright.ruling.within(gutter, top - 3 * em, gutter, bottom + 3 * em).across)
+
+
+def without_prose_beside(table: Find, page: ScoredPage) -> Find:
+    """A cell's text keeps to its row. A paragraph whose sentences run on past several rows is no column."""
+    runs = table.members[page.pieces.is_run[table.members]]
+    long = runs[page.pieces.lengths[runs] > SHORTEST_LINE]
+    if table.kind != "table" or len(long) < ROWS_PASSED:
+        return table
+    upper, lower = np.array(find_prose(page.runs_of(long)), int).reshape(-1, 2).T
+    groups, members = groups_of(len(long), upper, lower), table.members
+    for group in np.flatnonzero(np.bincount(groups) >= ROWS_PASSED):
+        paragraph = long[groups == group]
+        if runs_past(paragraph, np.setdiff1d(runs, long[np.union1d(upper, lower)]), page):
+            left, _, right, _ = around(page.pieces.boxes[paragraph])
+            x = page.pieces.centres[members, 0]
+            members = members[(x < left) | (x > right)]
+    return Find("table", members)
+
+
 def with_overlaps_joined(finds: list[Find], page: ScoredPage) -> list[Find]:
     """Finds of one kind that lie on each other are one, though no link joins them."""
     while len(finds) > 1:
@@ -160,4 +192,5 @@ def with_tables_completed(finds: list[Find], page: ScoredPage) -> list[Find]:
 def all_finds(page: ScoredPage) -> list[Find]:
     """The page's finds, from the largest on. They may still overlap."""
     finds = with_overlaps_joined(with_doubtful_rows(linked_finds(page), page), page)
+    finds = [without_prose_beside(find, page) for find in finds]
     return sorted(with_tables_completed(finds, page), key=lambda find: -areas_of(box_of(find, page)))

@@ -136,7 +136,8 @@ class Assembly:
 
 def goes_on_heading(upper: Region, lower: Region) -> bool:
     """Whether two headings are the lines of one: in the same type, with no more than a line's leading between them."""
-    if not (upper.kind == lower.kind == "heading" and upper.size and lower.size) or upper.style != lower.style:
+    are_headings = upper.kind == "heading" and (lower.kind == "heading" or lower.is_nearly_heading)
+    if not (are_headings and upper.size and lower.size) or upper.style != lower.style:
         return False
     above, below = upper.lines[-1].box, lower.lines[0].box
     is_close = 0 < below.middle - above.middle < WIDEST_LEADING * upper.size
