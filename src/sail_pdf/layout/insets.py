@@ -17,6 +17,7 @@ from .words import PlacedWord, Region
 
 SURE_OF_CELLS = 0.9  # for the text of a table to follow its cells
 FEWEST_LABELS = 5  # for a figure of words alone
+MOST_ORDERED_LABELS = 200  # more are a map's, among which a search for columns is slow and finds none
 LARGEST_LABEL = 2  # ems; a turned line in larger type is a watermark
 LABEL_REACH = 2.5  # ems from a figure to the turned titles of its axes
 
@@ -90,7 +91,7 @@ def assemble(find: Find, crosswise: list[list[PlacedWord]], page: ScoredPage) ->
         regions[0].box = upright.as_printed(around(page.pieces.boxes[find.members]))
     elif find.kind == "figure" and (has_area or len(runs) >= FEWEST_LABELS):
         turned = take_turned(crosswise, box + LABEL_REACH * upright.em * np.array([-1, -0.5, 1, 1]), page)
-        rows = [*order_boxes(runs), *turned]
+        rows = (order_boxes(runs) if len(runs) <= MOST_ORDERED_LABELS else group_rows(runs)) + turned
         whole = around(np.vstack([box, edges([word for line in turned for word in line]).T]))
         regions = [Region("figure", list(map(upright.sheet.line_of, rows)), box=upright.as_printed(whole))]
     return Inset(regions, box, find.members) if regions else None
