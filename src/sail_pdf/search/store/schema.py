@@ -93,7 +93,7 @@ LAYOUT: dict[str, dict[str, Any]] = {
     "terms": sorted_by("term", max_rows_per_page=4096, row_group_size=32_768),
     "documents": sorted_by("path", max_rows_per_page=256),
     "document_terms": sorted_by("term", max_rows_per_page=4096, row_group_size=32_768),
-    "vectors": sorted_by("cluster", max_rows_per_page=256, row_group_size=2**20, compression="none"),
+    "vectors": sorted_by("cluster", max_rows_per_page=256, row_group_size=2**18, compression="none"),
     "postings": sorted_by(
         "term",
         max_rows_per_page=4096,
