@@ -251,13 +251,15 @@ def main() -> None:
         pdfs = find_pdfs(options.inputs or [write_samples(Path(scratch))])
         truths = load_truths(pdfs)
         server, spark = start_spark()
-        written = Path(scratch, "pages")
-        pages = read_pages(spark, pdfs, written)
-        if options.out:
-            keep(written, options.out)
-        report(spark, pages, truths)
-        spark.stop()
-        server.stop()
+        try:
+            written = Path(scratch, "pages")
+            pages = read_pages(spark, pdfs, written)
+            if options.out:
+                keep(written, options.out)
+            report(spark, pages, truths)
+        finally:  # or PySpark would keep calling the server as Python exits
+            spark.stop()
+            server.stop()
 
 
 def find_pdfs(inputs: list[Path]) -> list[Path]:

@@ -221,9 +221,11 @@ def main() -> None:
         pdfs = find_pdfs(options.inputs or [write_documents(scratch)])
         model_files = download_model()
         server, spark = start_spark()
-        hits = search(spark, pdfs, options.question, model_files, scratch).collect()
-        spark.stop()
-        server.stop()
+        try:
+            hits = search(spark, pdfs, options.question, model_files, scratch).collect()
+        finally:  # or PySpark would keep calling the server as Python exits
+            spark.stop()
+            server.stop()
     print(printable(options.question), end="\n\n")
     for rank, hit in enumerate(hits, 1):
         print(printable(f"{rank}. {Path(hit.path).name}, page {hit.page}  (cosine {hit.score:.2f})"))

@@ -130,3 +130,8 @@ def test_only_another_date_settles_the_order():
 @pytest.mark.parametrize("text", ["31.02.2024", "version 1.2.10", "10.1.2.2020", "1-300-22-2828", "12 items 2024"])
 def test_other_things_are_no_dates(text):
     assert find_dates(text) == []
+
+
+@pytest.mark.parametrize("text", ["500.-", "500. —", "500, –", "Fr. 500. --"])
+def test_a_dash_in_place_of_the_cents_is_no_minus(text):
+    assert read_figure(text).number() == 500

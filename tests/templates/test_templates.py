@@ -116,3 +116,10 @@ def test_a_new_table_is_private_and_an_old_one_keeps_its_mode(ocr_template, tmp_
     next(out.iterdir()).chmod(0o640)
     ocr_template["keep"](written, out)
     assert modes() == [0o750, 0o640]
+
+
+def test_the_search_template_ends_when_no_page_has_text(tmp_path, model):
+    typed_pdf(tmp_path / "pdfs/blank.pdf", "")
+    assert (
+        "no page has any text" in run_script(alone("pdf-search", tmp_path), "Why?", "pdfs", cwd=tmp_path, code=1).stderr
+    )

@@ -21,7 +21,7 @@ PLAIN_SIGNS = str.maketrans(
 DIGITS = r"(?:\d{1,3}(?: \d{3})+(?![\d'])(?:[.,]\d+)?|\d+(?:[.,']\d+)*|[.,]\d+)"
 RAISED_MARK = re.compile(r"[⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ*†‡§]+(?:,[⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹]+)*")
 BRACKETED_MARK = re.compile(r"(?<=[\d)%a-z-]) ?(?:[(\[](?:[a-z]|\d{1,2})[)\]],? ?)+$")
-FIGURE = re.compile(rf"(?P<before>[^\d]{{0,9}}?)(?P<digits>{DIGITS})(?:[.,]-{{1,2}}|\.)?(?P<after>[^\d]{{0,16}})")
+FIGURE = re.compile(rf"(?P<before>[^\d]{{0,9}}?)(?P<digits>{DIGITS})(?:[.,] ?-{{1,2}}|\.)?(?P<after>[^\d]{{0,16}})")
 NOTHING = re.compile(r"(?P<before>[^\d-]{0,4}?) ?(?:-{1,3}|[Nn]il|NIL) ?(?P<after>[^\d-]{0,4})")
 TOKEN = re.compile(r"[-+()%‰]|[^-+()%‰ ]+")
 UNIT = re.compile(r"[^\W\d_]{1,10}[²³]?\.?(?:/[^\W\d_]{1,6}[²³]?)?|°[CF]?|×")

@@ -96,6 +96,8 @@ class Page:
             columns["words"] = [as_record(Word, word) for word in row["words"]]
         if columns.get("blocks") is not None:
             columns["blocks"] = [as_block(block) for block in row["blocks"]]
+        if columns.get("annotations") is not None:
+            columns["annotations"] = [as_annotation(note) for note in row["annotations"]]
         return Page(**columns)
 
     def as_row(self) -> dict[str, Any]:
@@ -110,6 +112,7 @@ class Page:
 
 
 COLUMNS = [field.name for field in fields(Page)]
+ANNOTATION_FIELDS = ("kind", "text", "target", "x", "y", "width", "height")
 
 
 def as_record(kind: type[Record], value: Mapping[str, Any] | Sequence[Any]) -> Record:
@@ -121,6 +124,10 @@ def as_block(value: Mapping[str, Any] | Sequence[Any]) -> Block:
     if block.cells is None:
         return block
     return block._replace(cells=[as_record(Cell, cell) for cell in block.cells])
+
+
+def as_annotation(value: dict[str, Any] | Sequence[Any]) -> dict[str, Any]:
+    return value if isinstance(value, dict) else dict(zip(ANNOTATION_FIELDS, value, strict=True))
 
 
 def as_plain_block(block: Block) -> tuple[Any, ...]:
