@@ -14,6 +14,7 @@ from sail_pdf.embedding.models.embedding import DEFAULT_MODEL, choose_model, loa
 from servers import apache_spark_server, aws_settings, free_port, sail_cluster, serving
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start many scripts, and each would compile PySpark anew
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # the released tables name s3:// paths
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +35,7 @@ def s3(s3_server, s3_port, monkeypatch):
     """The URL of a new bucket, with the AWS settings for it in the environment."""
     for name, value in aws_settings(s3_port).items():
         monkeypatch.setenv(name, value)
+    s3fs.S3FileSystem.clear_instance_cache()  # an earlier test may have left one without these settings
     bucket = f"test-{uuid.uuid4().hex}"
     s3fs.S3FileSystem().mkdir(bucket)
     return f"s3://{bucket}"

@@ -1,6 +1,7 @@
 """Finding PDFs, and naming what could not be searched."""
 
-from sail_pdf.core.inputs import gone_from, list_pdfs
+from sail_pdf.core.inputs import list_pdfs
+from sail_pdf.core.pruning import gone_from
 from support import save, typed_pdf
 
 ODD_NAME = "報告 [final] 100% #2 it's.PDF"

@@ -38,14 +38,15 @@ def test_a_reader_that_aborts_costs_its_page_once(engine, request, tmp_path):
         assert pages_read(run_here(OCR, *arguments, "--redo")) == 3
 
 
-def test_a_slow_page_is_given_up_until_the_limit_is_raised(tmp_path):
+def test_a_slow_page_is_given_up_until_the_limit_is_raised(tmp_path, monkeypatch):
+    monkeypatch.setenv("SAIL_PDF_PAGE_MEGABYTES", "4000")  # so that time runs out first
     arguments = [with_costly_page(tmp_path / "a.pdf", 7), "--out", tmp_path / "pages", "--page-seconds"]
-    assert pages_read(run_here(OCR, *arguments, 0.3)) == 3
+    assert pages_read(run_here(OCR, *arguments, 1)) == 3
     before, costly, after = rows_of(tmp_path / "pages")
     assert (before["text"], costly["status"], after["text"]) == ("Before", "error", "After")
-    assert "limit of 0.3 seconds" in costly["error"]
-    assert pages_read(run_here(OCR, *arguments, 0.3)) == 0
-    assert pages_read(run_here(OCR, *arguments, 0.4)) == 1
+    assert "limit of 1 seconds" in costly["error"]
+    assert pages_read(run_here(OCR, *arguments, 1)) == 0
+    assert pages_read(run_here(OCR, *arguments, 1.1)) == 1
 
 
 def test_a_runaway_page_stops_neither_ocr_nor_indexing(tmp_path):

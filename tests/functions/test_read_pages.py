@@ -92,12 +92,13 @@ def test_columns_of_any_type_and_name_pass_through(sail):
     assert [row.error_kind for row in rows] == ["storage", "storage"]
 
 
-def test_a_hang_is_an_error_row_with_its_limit(sail, tmp_path):
+def test_a_hang_is_an_error_row_with_its_limit(sail, tmp_path, monkeypatch):
+    monkeypatch.setenv("SAIL_PDF_PAGE_MEGABYTES", "4000")  # so that time runs out first
     files = files_of(sail, with_costly_page(tmp_path / "a.pdf", 7).read_bytes())
-    pages = pdf.read_pages(files, "content", page_seconds=0.5)
+    pages = pdf.read_pages(files, "content", page_seconds=1)
     assert outcomes(pages, "error_kind", "error_limit") == [
         (0, 1, None, None),
-        (0, 2, "time_limit", 0.5),
+        (0, 2, "time_limit", 1),
         (0, 3, None, None),
     ]
 

@@ -19,7 +19,7 @@ def snapshot(folder):
 def by_path(table):
     files = {}
     for row in sorted(pq.read_table(table).to_pylist(), key=lambda row: row["page"] or 0) if table.exists() else ():
-        files.setdefault(row["path"], []).append(row)
+        files.setdefault(row["path"], []).append(row | {"page_slot": None})  # an index's merging moves rows
     return files
 
 

@@ -15,7 +15,11 @@ from ..errors import Error
 from ..process import process_lock
 
 LOOPBACK = "127.0.0.1"
-DEFAULT_SETTINGS = {"RUST_LOG": "off", "SAIL_SPARK__SESSION_TIMEOUT_SECS": str(365 * 24 * 3600)}
+DEFAULT_SETTINGS = {
+    "MIMALLOC_PURGE_DELAY": "0",  # or Sail keeps hundreds of megabytes that a query has freed
+    "RUST_LOG": "off",
+    "SAIL_SPARK__SESSION_TIMEOUT_SECS": str(365 * 24 * 3600),
+}
 FIXED_SETTINGS = {"SAIL_MODE": "local"}  # a local cluster would open more ports, which we cannot close
 SIGINT = 2
 
@@ -49,9 +53,9 @@ def ctrl_c_left_alone() -> Iterator[None]:
 
 
 def start_server() -> Any:
-    from pysail.spark import SparkConnectServer
-
     with settings_for_sail():
+        from pysail.spark import SparkConnectServer  # its allocator reads the settings as it is imported
+
         server = SparkConnectServer(LOOPBACK, 0)
         server.start()
     return server
