@@ -106,7 +106,8 @@ def test_the_snippets_run(name, workspace, tmp_path):
 
 def test_links_and_benchmark_commands_lead_to_files():
     for page in PAGES:
-        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", TEXTS[page.name]):
+        without_examples = re.sub(r"`[^`\n]*`", "``", TEXTS[page.name])
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", without_examples):
             linked = page.parent / (target or page.name)
             assert linked.exists(), f"{page.name}: {target}"
             if anchor:
