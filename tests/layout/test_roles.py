@@ -148,3 +148,8 @@ def test_rows_from_before_the_model_keep_their_kinds():
     assert [[block.kind for block in blocks] for blocks in with_roles(older)] == [
         ["margin", "heading", "paragraph", "margin"]
     ] * len(TITLES)
+
+
+def test_a_line_that_is_alone_on_its_page_and_not_repeated_is_no_margin():
+    first, *_ = settled([text(30, 40, "The bill is overdue")], paragraph(60, 100, " ".join(SENTENCES), 400))
+    assert first.blocks[0].kind != "margin"

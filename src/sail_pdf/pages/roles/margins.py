@@ -130,3 +130,8 @@ def mark_margins(pages: list[list[Part]], body: Type) -> None:
         for parts in emptied:
             for part in parts:
                 part.kind = "margin" if FOLIO.fullmatch(part.text) and len(parts) > 1 else "paragraph"
+    # A page's only text is not left out of exports and searches on the model's word alone.
+    for parts in emptied:
+        for part in parts:
+            if part not in sure and not FOLIO.fullmatch(part.text):
+                part.kind = "paragraph"
