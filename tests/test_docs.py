@@ -16,7 +16,7 @@ from support import EXAMPLES, OCR, ROOT, run_script, save, scanned_pdf, typed_pd
 TEXTS = {page.name: page.read_text(encoding="utf-8") for page in PAGES}
 RECORDINGS = {match["script"]: match for text in TEXTS.values() for match in RECORDING.finditer(text)}
 BLOCK = re.compile(r"(?:<!-- (?P<mark>[^\n]*?) -->\n)?```(?P<language>\w*)\n(?P<code>.*?)```", re.DOTALL)
-NOT_RUN = {"needs a cluster", "run by CI", "benchmark", "runs until stopped"}
+NOT_RUN = {"needs a cluster", "needs training data", "run by CI", "benchmark", "runs until stopped"}
 SECTIONS = ["Run it", "Output", "Use your own PDFs"]
 SQL_RUNNER = r"""
 import sys

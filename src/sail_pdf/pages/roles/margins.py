@@ -19,6 +19,7 @@ FRONT_MATTER = 40  # pages, by which a printed page number may differ from the p
 NUMBER = re.compile(r"\d{1,9}")
 # A short name with a number, such as "Invoice 1001" or "Order no. 17".
 NUMBERED_NAME = re.compile(r"(?!(?:page|seite|página|p\.) )(?:[^\W\d]+[.:]? ){1,3}[#A-Z/-]*\d[\d/-]*", re.IGNORECASE)
+TITLE_GAP = 4  # sizes of its type, between a table and a line that names it
 FEWEST_PAGES = 4  # for a document to show where its margins lie
 
 
@@ -100,6 +101,12 @@ def spot_of(part: Part) -> tuple[int, int]:
     return round(part.top / 3), round(part.type.size)
 
 
+def names_a_table(part: Part, parts: list[Part]) -> bool:
+    """Whether a line stands just above a table, and is no page number."""
+    gaps = (table.top - part.bottom for table in parts if table.kind == "table")
+    return not FOLIO.fullmatch(part.text) and any(0 <= gap < TITLE_GAP * part.type.size for gap in gaps)
+
+
 def mark_margins(pages: list[list[Part]], body: Type) -> None:
     """Each page has its blocks with the kinds that the model gave them."""
     candidates = [candidate for parts in pages for candidate in outermost(parts)]
@@ -123,6 +130,11 @@ def mark_margins(pages: list[list[Part]], body: Type) -> None:
         is_alone = len(pages) >= FEWEST_PAGES and part not in sure and pages_with_one_like(part, spots) < 2
         if part.kind == "margin" and is_alone and not FOLIO.fullmatch(part.text):
             part.kind = "paragraph"
+
+    for parts in pages:
+        for part in parts:
+            if part.kind == "margin" and part not in sure and names_a_table(part, parts):
+                part.kind = "paragraph"
 
     # Where most pages would be left empty, as with tickets or labels, what they repeat is their text.
     emptied = [parts for parts in pages if parts and all(part.kind == "margin" for part in parts)]
