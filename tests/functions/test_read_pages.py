@@ -5,6 +5,7 @@ from pyspark.errors import PySparkException
 
 import sail_pdf
 from sail_pdf import functions as pdf
+from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.spark.sessions import remote_session
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.reading.document import read_document, reading_with
@@ -148,3 +149,16 @@ def test_a_path_stays_as_it_was_given_and_an_interval_passes_through(sail, tmp_p
     files = sail.sql("SELECT :url AS path, INTERVAL 2 DAY AS grace", {"url": url})
     (document,) = pdf.to_markdown(pdf.read_pages(files, "path", workers=1)).collect()
     assert (document.path, document.grace.days) == (url, 2) and "Typed" in document.markdown
+
+
+def test_a_child_keeps_numpy_to_one_thread(tmp_path, monkeypatch):
+    def name_the_setting(render):
+        import os
+
+        return [{"text": os.environ["OPENBLAS_NUM_THREADS"], "score": 1, "words": []}], 0
+
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    run, scan = Run(), scanned_pdf(tmp_path / "a.pdf", LIGHT)
+    (page,) = read_document(str(scan), reading_with(reader=name_the_setting), run)
+    run.end()
+    assert page.text == "1"

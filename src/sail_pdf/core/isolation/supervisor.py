@@ -1,5 +1,6 @@
 """Child processes that read documents for a UDF, so that a crash, a hang or a runaway costs one page."""
 
+import os
 import pickle
 import queue
 import signal
@@ -18,6 +19,8 @@ from .limits import DOCUMENT, KILLED, OCR, STARTING, STORAGE, Limits, crashed, o
 
 WATCH_SECONDS = 0.05  # memory cannot grow by much more than 100 MB in between
 IDLE_SECONDS = 3  # a server is not told that its client was killed, so a child without work leaves by itself
+# The children are the parallelism. numpy's own threads would spin on the other children's cores.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 # Ctrl-C reaches every process of a terminal, and is the parent's to handle.
 PRELUDE = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 
@@ -79,7 +82,8 @@ class Child:
         """Linux ends a child with the thread that started it, so that is done by a thread that outlives it."""
         try:
             command = [sys.executable, "-P", "-c", PRELUDE + boot]
-            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            environment = ONE_THREAD | dict(os.environ)
+            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
             self.usage = psutil.Process(self.process.pid)
         except (OSError, psutil.Error) as error:
             self.verdict = Error(f"cannot start a process to read documents: {error}")
