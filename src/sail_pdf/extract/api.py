@@ -14,7 +14,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
 from sail_pdf.core.errors import explain, plain_errors
-from sail_pdf.core.options import EngineOptions, Location, engine_options
+from sail_pdf.core.options import EngineOptions, Location, as_list, engine_options
 from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.spark.engine import Engine, open_engine
 from sail_pdf.core.storage import absolute
@@ -157,7 +157,7 @@ def write_fields(
         summary = sail_pdf.write_fields("pages", xlsx="invoices.xlsx", field="order=Your order,Bestellung")
         print(summary.sums)
     """
-    definitions = [field] if isinstance(field, str) else list(field or ())
+    definitions = as_list(field)
     own = parse_own_fields(definitions)
     names = list(dict.fromkeys([*NAMES, *(each.name for each in own)]))
     reporter, choice = Reporter(progress), engine_options(workers, remote, spark)
