@@ -20,7 +20,7 @@ from sail_pdf.core.spark.engine import Engine, open_engine
 from sail_pdf.core.storage import absolute
 from sail_pdf.facts.fields import NAMES, parse_own_fields
 from sail_pdf.functions import extracting
-from sail_pdf.pages.schema import read_marker
+from sail_pdf.pages.schema import UNFINISHED_RUN, read_marker
 from sail_pdf.pages.stored import StoredPages, rounds_of
 
 from . import totals
@@ -247,5 +247,5 @@ def say_what_is_missing(engine: Engine, table: StoredPages, reporter: Reporter) 
         reporter.say(f"Pages or files that were not read, and give nothing: {unread:,}. See their status in the table.")
     if without_layout:
         reporter.say(f"Pages without layout, which give no values: {without_layout:,}. Read them again with --refresh.")
-    if (read_marker(table.url) or {}).get("unfinished"):
+    if (read_marker(table.url) or {}).get(UNFINISHED_RUN):
         reporter.say("The pages table is unfinished: some files or pages may be missing.")

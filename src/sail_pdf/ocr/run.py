@@ -16,7 +16,7 @@ from sail_pdf.core.storage import absolute
 from sail_pdf.export.options import ExportOptions
 from sail_pdf.functions.estimating import bytes_of, estimate_of, sample_pages
 from sail_pdf.pages.holdings import Holdings
-from sail_pdf.pages.schema import TABLE, read_marker
+from sail_pdf.pages.schema import TABLE, UNFINISHED_RUN, read_marker
 from sail_pdf.pages.stored import StoredPages
 from sail_pdf.pages.writer import check_is_table, open_writer
 from sail_pdf.reading.document import Reading
@@ -26,7 +26,7 @@ from .freshness import Freshness
 from .planning import Planner, Round
 from .settling import settle_what_was_left
 from .summary import PagesSummary, summary_of
-from .update import UNFINISHED_RUN, TableUpdate
+from .update import TableUpdate
 
 
 @dataclass(kw_only=True)

@@ -9,6 +9,7 @@ from sail_pdf.core.plan import States
 from sail_pdf.core.progress import Reporter
 from sail_pdf.core.pruning import gone_from
 from sail_pdf.core.spark.engine import Engine
+from sail_pdf.pages.schema import UNFINISHED_RUN
 from sail_pdf.pages.stored import StoredPages
 from sail_pdf.pages.writer import PagesWriter
 
@@ -18,7 +19,6 @@ from .planning import Planner, Round, unread_files
 from .states import states_of
 
 ROUND_FILES, ROUND_BYTES = 5_000, 1e9  # fingerprinted ahead of reading, so lost to an interruption: seconds of work
-UNFINISHED_RUN = "unfinished"  # in the table's marker, since rows cannot show the files that a run has not reached
 
 
 def in_rounds(files: list[InputFile]) -> Iterator[list[InputFile]]:

@@ -10,6 +10,7 @@ from sail_pdf.core.storage import read_whole
 
 FORMAT_VERSION = 3
 MARKER = "_pages.json"
+UNFINISHED_RUN = "unfinished"  # in the marker, since rows cannot show the files that a run has not reached
 PART, PENDING = r"part-.*\.parquet", r"_part-.*\.pending"
 WAY_OUT = "restore it, or delete it and run the OCR again, which reads its pages anew"  # for a damaged part
 UNFINISHED = ("error", "skipped")  # the statuses of pages that a later run reads again

@@ -99,9 +99,6 @@ def letters_shown(page: OpenPage, glance: Glance, known: np.ndarray, typed_lette
         return math.inf
     letters = count_letters_in_lines(glance.grey, ignored)
     return letters if letters >= max(FEWEST_IN_PICTURE, least) else 0
-    if is_large and is_paper(glance.grey) and count_letters(glance.grey, ignored, faint=True) >= enough:
-        return True
-    return count_letters_in_lines(glance.grey, ignored) >= max(FEWEST_IN_PICTURE, least)
 
 
 def is_plain_white(page: OpenPage) -> bool:

@@ -13,7 +13,7 @@ from sail_pdf.core.privacy import exposure_notice, may_be_public, output_file_mo
 from sail_pdf.core.progress import ProgressCallback, Reporter
 from sail_pdf.core.spark.engine import open_engine
 from sail_pdf.core.storage import absolute, is_within, write_whole
-from sail_pdf.pages.schema import read_marker
+from sail_pdf.pages.schema import UNFINISHED_RUN, read_marker
 from sail_pdf.pages.stored import StoredPages
 
 from .card import draw_card
@@ -71,7 +71,7 @@ def write_review(
             raise Error("--out must lie outside the pages table, which holds nothing but the table")
         with open_engine(engine_choice) as engine, table.in_use():
             findings = examine(engine, table, limit, task, reporter)
-        is_running = bool((read_marker(table.url) or {}).get("unfinished"))
+        is_running = bool((read_marker(table.url) or {}).get(UNFINISHED_RUN))
         html = report_html(findings, table.url, is_running)
         is_public = may_be_shown_to_all(table, findings, url, bool(documents.passwords))
         notice = exposure_notice(url, is_public)
