@@ -17,7 +17,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RECORDING = re.compile(
     r"<!-- recorded: (?P<script>\S+) -->\n(?:```text\n(?P<output>.*?)```\n.*?)?<!-- /recorded -->", re.DOTALL
 )
-TOLERANCE = 0.0101  # scores differ so much between processors, as the models run in int8
+# The models run in int8, so their results differ between processors. A hit's score runs from about -10 to 10.
+TOLERANCE, SCORE_TOLERANCE = 0.0101, 0.101
 
 
 def output_of(script):
@@ -30,14 +31,17 @@ def output_of(script):
 
 
 def same_output(recorded, fresh):
-    """Equal but for spacing, timings, and a hundredth of a fraction. A zero stays a zero."""
+    """Equal but for spacing, timings, a hundredth of a fraction and a tenth of a hit's score. A zero stays a zero."""
 
     def tokens(output):
-        return re.findall(r"\d+\.\d+|\S", re.sub(r"\b\d+(\.\d+)? ?(ms|s|seconds)\b", "time", output))
+        return re.findall(r"(?:score -?)?\d+\.\d+|\S", re.sub(r"\b\d+(\.\d+)? ?(ms|s|seconds)\b", "time", output))
 
     def same(old, new):
         if old == new or "." not in old[1:] or "." not in new[1:]:
             return old == new
+        if old.startswith("score") or new.startswith("score"):
+            scores = [token.removeprefix("score") for token in (old, new) if token.startswith("score")]
+            return len(scores) == 2 and math.isclose(*map(float, scores), abs_tol=SCORE_TOLERANCE)
         return math.isclose(float(old), float(new), abs_tol=TOLERANCE) and (float(old) == 0) == (float(new) == 0)
 
     old, new = tokens(recorded), tokens(fresh)

@@ -56,6 +56,8 @@ def test_a_recording_allows_for_timings_and_last_digits_only():
     for changed in ("ok 16 0.994 in 3.2 s", "ok 15 0.974 in 3.2 s", "no 15 0.994 in 3.2 s", "ok 15 0.994"):
         assert not same_output(recorded, changed)
     assert not any(same_output("0.0", changed) for changed in ("0.09", "0.001"))
+    assert same_output("(score -6.76)", "(score -6.81)")
+    assert not any(same_output("(score -6.76)", changed) for changed in ("(score -6.96)", "(score 6.76)", "(6.76)"))
 
 
 @pytest.fixture(scope="module")

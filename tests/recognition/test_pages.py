@@ -8,6 +8,10 @@ from PIL import Image, ImageDraw, ImageOps
 from rapidfuzz.distance import Levenshtein
 from recognition.typeset import SIZE, Sheet, default_font, renderer, system_font, turn
 
+from sail_pdf.recognition.models import shared_models
+from sail_pdf.recognition.page import read_lines
+from sail_pdf.recognition.picture import take_picture
+from sail_pdf.recognition.words import split_words
 from sail_pdf_reader import read_page
 
 JAPANESE = ["駅の売店は、朝七時に開きます。切符を", "買ってから「ホーム」へ進んでください。"]
@@ -161,3 +165,15 @@ def test_japanese_with_its_punctuation(is_vertical, degrees):
 def test_an_unknown_script_never_looks_well_read(text):
     lines, _ = read(written(text, system_font("DejaVuSans.ttf", 26)))
     assert all(line["score"] < 0.9 for line in lines)
+
+
+def test_a_space_that_the_recogniser_passes_over_is_found_in_the_ink():
+    picture = written(["The ferry leaves the quay at noon"], default_font(32), (760, 100))
+    (seen,) = read_lines(shared_models(), take_picture(renderer(picture), picture.width * picture.height)).along
+    lost = seen.text.index(" quay")
+    without_it = seen._replace(
+        text=seen.text[:lost] + seen.text[lost + 1 :],
+        scores=np.delete(seen.scores, lost),
+        columns=np.delete(seen.columns, lost),
+    )
+    assert [word.text for word in split_words(without_it)] == ["The", "ferry", "leaves", "the", "quay", "at", "noon"]

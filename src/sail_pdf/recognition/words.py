@@ -1,6 +1,7 @@
 """Divide a line that has been read into words, each with the place of its ink."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -17,9 +18,15 @@ from .finding import Strip
 from .foreign import is_misread
 from .ink import blank_runs, is_speck, is_struck
 from .line import LETTER_REACH, LineReading
+from .models import SPACE
 
 # In line heights: a gap this wide parts two words even where the recogniser saw no space.
 WORD_GAP = 0.6
+# A narrower one does too, if it has this share of the width of its line's spaces, and these odds of being one.
+LIKE_A_SPACE, HALF_SEEN = 0.75, 0.02
+FEWEST_SPACES = 2
+# A space that was not seen is at least so many times as wide as the usual gap between letters.
+LETTER_GAPS = 2.5
 # Dirt beside a line reads as some sign, so a word of one sign that scores less is left out.
 SINGLE_SIGN = 0.5
 # Bold type has strokes so many times as thick as most of its page.
@@ -28,6 +35,8 @@ BOLD_STROKE = 1.22
 LEADER = re.compile(r"(?:[.·…] *){5,}|(?:… *){3,}")
 # In a tight table, two amounts may be read as one.
 FUSED_NUMBERS = re.compile(r"\d,\d{3}(?=\d{1,3},\d{3})")
+
+Blank = tuple[float, float]  # the columns at which a stretch without ink starts and ends
 
 
 class ReadWord(NamedTuple):
@@ -40,7 +49,12 @@ class ReadWord(NamedTuple):
     is_struck: bool = False
 
 
-def find_space(runs: list[list[int]], before: float, after: float, height: int) -> tuple[float, float]:
+def width_of(blank: Sequence[float]) -> float:
+    start, end = blank
+    return end - start
+
+
+def find_space(runs: list[list[int]], before: float, after: float, height: int) -> Blank:
     """Find the blank of a space between two characters. They are placed roughly, so it may lie a little outside."""
     middle, first, last = float(before + after) / 2, float(before - 0.25 * height), float(after + 0.25 * height)
     near = [(start, end) for start, end in runs if end > first and start < last]
@@ -49,25 +63,42 @@ def find_space(runs: list[list[int]], before: float, after: float, height: int) 
     return min(wide, key=lambda run: abs(sum(run) / 2 - middle), default=(middle, middle))
 
 
-def find_breaks(reading: LineReading, text: str) -> dict[int, tuple[float, float]]:
+def unseen_spaces(reading: LineReading, text: str, gaps: dict[int, Blank], spaces: list[Blank]) -> dict[int, Blank]:
+    """Those gaps between letters that are like the line's spaces, and in which the recogniser half saw one."""
+    if len(spaces) < FEWEST_SPACES or not gaps:
+        return {}
+    least = max(LIKE_A_SPACE * median(map(width_of, spaces)), LETTER_GAPS * median(map(width_of, gaps.values())))
+    found = {}
+    for after, gap in gaps.items():
+        pair = text[after - 1 : after + 1]  # figures and signs have uneven room around them, and CJK has no spaces
+        if width_of(gap) > least and gap not in spaces and pair.isalpha() and not CJK.search(pair):
+            odds = reading.odds_of(SPACE, *reading.columns[after - 1 : after + 1])
+            if odds > HALF_SEEN:
+                found[after] = gap
+    return found
+
+
+def find_breaks(reading: LineReading, text: str) -> dict[int, Blank]:
     """For the index of each word's first character, and for the text's end: the blank columns before it."""
     runs = blank_runs(reading.cutting)
     inner, height = runs[1:-1].tolist(), reading.cutting.height
-    widths = [end - start for start, end in inner]
     runs_before = np.searchsorted(runs[1:-1].mean(axis=1), reading.columns).tolist()
     # Type that is spaced out has wide gaps between all its letters.
-    wide = max(WORD_GAP * height, 2.5 * median(widths)) if len(widths) > 2 else CELL_GAP * height
+    wide = max(WORD_GAP * height, LETTER_GAPS * median(map(width_of, inner))) if len(inner) > 2 else CELL_GAP * height
     letters = [index for index, character in enumerate(text) if not character.isspace()]
     breaks = {letters[0]: tuple(runs[0]), len(text): tuple(runs[-1])}
+    spaces, gaps = [], {}
     for before, after in pairwise(letters):
         if after > before + 2:  # a leader or a rule was taken out, and the words' own reach will bound them
             breaks[after] = (np.inf, 0)
         elif after > before + 1:
             breaks[after] = find_space(inner, reading.columns[before], reading.columns[after], height)
-        else:
-            widest = max(range(runs_before[before], runs_before[after]), key=widths.__getitem__, default=None)
-            if widest is not None and widths[widest] > wide:
-                breaks[after] = tuple(inner[widest])
+            spaces.append(breaks[after])
+        elif between := inner[runs_before[before] : runs_before[after]]:
+            start, end = max(between, key=width_of)
+            gaps[after] = start, end
+    breaks |= {after: gap for after, gap in gaps.items() if width_of(gap) > wide}
+    breaks |= unseen_spaces(reading, text, gaps, spaces)
     for number in FUSED_NUMBERS.finditer(text):
         breaks[number.end()] = find_space(
             inner, reading.columns[number.end() - 1], reading.columns[number.end()], height
