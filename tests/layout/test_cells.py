@@ -438,3 +438,31 @@ def test_years_and_dates_are_values_that_may_head_a_column():
         assert is_value(words)
         assert not is_datum(words)
     assert not any(map(is_value, ["Quay", "30,", "10 green bottles", "Level 2"]))
+
+
+@pytest.mark.parametrize("first_line", ["Supplier No.", "Article number of the client"])
+def test_a_title_keeps_a_first_line_that_is_abbreviated_or_wider_than_its_column(first_line):
+    rows = [["Pos", "Code", "Description", "Amount"]]
+    rows += [[str(number), f"K{number}07", "Mooring rope", f"{number}4.00"] for number in range(1, 5)]
+    phrases, setting = written([*evenly(rows), (-12, ["", first_line, "", ""])], [0, 40, 180, -500]).region()
+    inside = [phrase for phrase in phrases if phrase.middle >= 0]
+    assert [phrase.text for phrase in lines_around(inside, phrases[len(inside) :], setting)] == [first_line]
+
+
+def test_the_title_of_a_statement_is_no_title_of_its_labels():
+    made = written([(-13, ["", "Paying", ""]), *evenly(FARES)], [0, -270, -350])
+    made.write(0, -36, "Passengers by route", True)
+    (title,), fares = find_parts(*made.region())
+    assert title.text == "Passengers by route" and texts_of(fares)[-4:] == FARES[1:]
+
+
+def test_a_code_in_brackets_stays_with_its_word():
+    rows = [["Kind (category)", "Allowances", "Base", "Tax"], ["Sales taxes  (S)", "", "15387.08", "2923.55"]]
+    rows += [["Other taxes  (E)", "", "120.00", "0.00"]]
+    content = [
+        text(x, 200 + 14 * number, cell, font="M")
+        for number, row in enumerate(rows)
+        for x, cell in zip([60, 168, 280, 380], row, strict=True)
+        if cell
+    ]
+    assert tables_in(*content) == [[[" ".join(cell.split()) for cell in row] for row in rows]]

@@ -23,6 +23,13 @@ OFF_CENTRE = 4  # a table's text may lie this far off the middle of its page
 LARGER_TYPE = 1.25  # a line so much larger than the table's type is no part of it
 HEADER_TYPE = 1.5  # but for its header
 MOST_SECTION_LINES, MOST_LABEL_WORDS = 3, 8
+MOST_ABBREVIATED_WORDS = 2  # as in "Order No."
+
+
+def is_running_text(box: Box) -> bool:
+    """Whether a phrase ends a sentence or is a label with its value, as no title of a column does."""
+    is_abbreviation = box.text.endswith(".") and box.text[0].isupper() and len(box.words) <= MOST_ABBREVIATED_WORDS
+    return ": " in box.text or (ends_sentence(box.text) and not is_abbreviation)
 
 
 class Edges:
@@ -89,21 +96,24 @@ class Edges:
             return box.text[0].islower() and step < WIDEST_LEADING
         return step < self.reach and abs(box.left - self.extents[column][0]) < ALIGNED * self.em
 
+    def overhangs_a_title(self, box: Box) -> bool:
+        """Whether a phrase starts flush with a title, and ends in the blank before the next column."""
+        first, last = self.grid.columns.span_of(box, self.em)
+        titles = [entry.box for line in self.grid.lines[: self.in_header] for entry in line.entries]
+        is_flush = any(abs(box.left - title.left) < ALIGNED * self.em for title in titles)
+        return is_flush and last == first + 1 and box.right < self.extents[last][0]
+
     def is_title(self, row: Row, below: float) -> bool:
         """Whether a line holds titles of the columns. That of the whole table is at its left or its middle."""
         step, start = (below - middle_of(row)) / self.em, self.extents[0][1]
-        if (
-            step > FURTHEST_TITLE
-            or row[0].left < start
-            or any(ends_sentence(box.text) or ": " in box.text for box in row)
-        ):
+        if step > FURTHEST_TITLE or row[0].left < start or any(map(is_running_text, row)):
             return False
         for _, left, right in self.rules_between(middle_of(row), below, row[0]):
             if left > start and abs(centre_of(row[0]) - (left + right) / 2) < 2 * self.em:
                 return True  # it is centred over a rule that leaves out the labels
         if len(row) == 1 and abs(row[0].left + row[0].right - self.left - self.right) < 2 * OFF_CENTRE * self.em:
             return False
-        if all(self.column_of(box) is not None for box in row):
+        if all(self.column_of(box) is not None or self.overhangs_a_title(box) for box in row):
             return step < WIDEST_LEADING
         return all(self.grid.columns.at(centre_of(box)) in self.numeric for box in row)
 

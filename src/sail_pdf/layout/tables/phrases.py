@@ -12,6 +12,8 @@ NARROWEST_GAP, WIDE_GAP, CERTAIN_GAP = 0.2, 0.75, 1.2  # heights of a line
 WIDE_IN_LETTERS = 1.6  # a typewriter's space is as wide as its letters
 SMALLEST_TYPE = 0.8  # ems; a lower box is that of a dash or of small letters
 WALL_REACH = 0.3  # ems by which a word's box may reach over a wall
+REMARK = re.compile(r"\([^\W\d_]+\)")  # a code or a unit in brackets, which explains the word before it
+REMARK_GAP = 1.5  # heights of a line: two spaces of a typewriter
 LAST_GROUP = re.compile(r"\d{3}(?!\d)(?!,\d{3})")  # as in 12 250,75, where a space sets off the thousands
 
 
@@ -19,6 +21,8 @@ def are_apart(before: Box, after: Box, em: float) -> bool:
     """Whether the gap between two words parts two cells."""
     gap, size = after.left - before.right, max(before.height, after.height, SMALLEST_TYPE * em)
     if gap < NARROWEST_GAP * size:
+        return False
+    if gap < REMARK_GAP * size and REMARK.fullmatch(after.text) and before.text.isalpha():
         return False
     if gap > WIDE_GAP * size:
         letter = (before.width + after.width) / (len(before.text) + len(after.text))

@@ -12,7 +12,7 @@ from .cells import Table, grid_from, table_from
 from .columns import SOLID_WALL, centre_of
 from .grid import GridLine, TableGrid
 from .header import count_header_lines, numeric_columns
-from .lines import Printed, Row, Setting, middle_of, read_lines
+from .lines import WIDEST_LEADING, Printed, Row, Setting, middle_of, read_lines
 from .values import is_datum, is_value
 
 LARGER_TYPE = 1.2  # a bold line so much larger than the rest is a title
@@ -132,6 +132,16 @@ def inner_title(rows: list[Row], setting: Setting) -> range | None:
     return None
 
 
+def title_above_header(rows: list[Row], setting: Setting) -> range | None:
+    """A bold line over the labels, which a blank parts from the titles of the columns."""
+    (title, *others), below = rows[0], rows[1]
+    is_apart = middle_of(below) - title.middle > WIDEST_LEADING * setting.em
+    heads_other_columns = below[0].left > title.right and not any(is_datum(box.text) for box in below)
+    is_framed = len(setting.ruling.walls_at(title.middle)) > 0
+    is_title = not others and setting.has_bold(title) and is_apart and heads_other_columns and not is_framed
+    return range(1) if is_title else None
+
+
 def bridges(row: Row, other: Row) -> bool:
     """Whether a phrase of one line lies across two of another. A long label may run on over the first values."""
     pairs = list(pairwise(other[1:]))
@@ -219,8 +229,8 @@ def lines_between_tables(grid: TableGrid, rows: list[Row], setting: Setting) -> 
         return range(titles)
     if notes := count_note_lines(rows, setting, width):
         return range(len(rows) - notes, len(rows))
-    for between in (inner_title(rows, setting), change_of_walls(rows, setting), blank_between_tables(rows, setting)):
-        if between is not None:
+    for find in (title_above_header, inner_title, change_of_walls, blank_between_tables):
+        if (between := find(rows, setting)) is not None:
             return between
     start = second_header(grid)
     return None if start is None else range(start, start)
