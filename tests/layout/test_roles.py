@@ -7,6 +7,7 @@ import pytest
 
 import sail_pdf
 from drawn import SENTENCES, drawn, paragraph, picture, reading, scanned, table, text
+from sail_pdf.layout.kinds import TEXT_KINDS, kind_of
 from sail_pdf.pages.roles.document import with_roles
 from support import LIGHT, rows_of, save
 
@@ -153,3 +154,16 @@ def test_rows_from_before_the_model_keep_their_kinds():
 def test_a_line_that_is_alone_on_its_page_and_not_repeated_is_no_margin():
     first, *_ = settled([text(30, 40, "The bill is overdue")], paragraph(60, 100, " ".join(SENTENCES), 400))
     assert first.blocks[0].kind != "margin"
+
+
+def test_the_foot_of_a_spread_is_a_margin():
+    prose = [line for x in (40, 320) for line in paragraph(x, 80, " ".join(SENTENCES * 4), 235)]
+    foot = [(40, "208"), (150, "The harbour board"), (360, "Annual report"), (540, "209")]
+    row = reading(drawn([*prose, *(text(x, 815, words, 8) for x, words in foot)]))
+    assert {block.kind for block in row.blocks if block.y > 800} == {"margin"}
+
+
+def test_a_line_that_may_be_a_heading_is_not_left_out_as_a_margin():
+    votes = dict.fromkeys(TEXT_KINDS, 0.0) | {"margin": 0.7}
+    assert kind_of("NET INCOME", votes | {"heading": 0.3}) == "paragraph"
+    assert kind_of("NET INCOME", votes | {"paragraph": 0.3}) == "margin"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .boxes import group_rows
+from .boxes import Box, group_rows
 from .pairs import around
 from .scored import SURELY_NOT, ScoredPage
 from .typeface import type_of, usual_type
@@ -11,6 +11,7 @@ from .words import Line, Region
 
 TEXT_KINDS = ("paragraph", "heading", "item", "caption", "footnote", "margin", "code")
 SURE_MARGIN = 0.6  # exports leave margins out, so a wrong one loses text
+SURE_OF_NO_HEADING = 0.75  # likewise, for a line that may be a heading whose text begins on the next page
 NEARLY = 0.15  # a block that is this likely to be a heading becomes one if its document has others like it
 TELLING_LINES = 3  # are enough to show a block's type
 LONGEST_HEADING = 300  # characters
@@ -18,6 +19,13 @@ HARDLY_MARGIN = 0.2  # a piece that is less likely to be a margin is main text
 MARGIN_EDGE = 0.2  # of the page, within which a margin begins
 MOST_IN_MARGIN = 3  # runs in a row; more are the cells of a table
 MOST_BEYOND_MARGIN = 40  # characters, such as those of a stamp
+
+
+def pages_under(row: list[Box]) -> int:
+    """Two if a row runs from one page number to the next, as the foot of a spread does. Otherwise one."""
+    first, last = row[0].text, row[-1].text
+    is_spread = FOLIO.fullmatch(first) and FOLIO.fullmatch(last) and first.isdecimal() and last.isdecimal()
+    return 2 if is_spread and int(last) == int(first) + 1 else 1
 
 
 def may_be_margin(members: list[int], page: ScoredPage) -> bool:
@@ -36,8 +44,8 @@ def may_be_margin(members: list[int], page: ScoredPage) -> bool:
     if not is_at_edge[1::2].any() and not (is_folio and end > (paper[0] + paper[2]) / 2 - page.upright.em):
         return False
     is_level = page.pieces.is_run & (upper < (top + bottom) / 2) & ((top + bottom) / 2 < lower)
-    widest_row = max(map(len, group_rows(page.runs_of(np.flatnonzero(is_level)))), default=0)
-    has_own_row = not lengths[is_level].any() and widest_row <= MOST_IN_MARGIN
+    rows = group_rows(page.runs_of(np.flatnonzero(is_level)))
+    has_own_row = not lengths[is_level].any() and all(len(row) <= MOST_IN_MARGIN * pages_under(row) for row in rows)
     return bool(has_own_row and min(lengths @ (bottom < upper), lengths @ (top > lower)) <= MOST_BEYOND_MARGIN)
 
 
@@ -66,7 +74,7 @@ def kind_of(text: str, votes: dict[str, float]) -> str:
         return "item" if has_marker and is_listed else "paragraph"
     if kind in ("margin", "heading") and SCALE_NOTE.match(text):
         return "caption"
-    if kind == "margin" and votes[kind] < SURE_MARGIN:
+    if kind == "margin" and votes[kind] < (SURE_OF_NO_HEADING if votes["heading"] > NEARLY else SURE_MARGIN):
         return "paragraph"
     if kind == "heading" and (len(text) > LONGEST_HEADING or sum(map(str.isalpha, text)) < 2):
         return "paragraph"
