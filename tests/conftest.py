@@ -16,6 +16,14 @@ from servers import apache_spark_server, aws_settings, free_port, sail_cluster, 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start many scripts, and each would compile PySpark anew
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # the released tables name s3:// paths
 
+# Files go to the test processes in order. If one of these came last, the other processes would wait for it.
+SLOWEST_FILES = ["test_docs.py", "test_package.py", "test_page.py", "test_at_random.py", "test_storage.py"]
+SLOWEST_FILES += ["test_following.py", "test_engines.py", "test_unattended.py", "test_remote.py", "test_command.py"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
+
 
 @pytest.fixture(scope="session")
 def s3_port():

@@ -21,6 +21,7 @@ from support import (
     SEARCH,
     SEARCHABLE,
     new_pdf,
+    pdf_bytes,
     picture_of,
     rows_of,
     save,
@@ -37,6 +38,23 @@ sail_pdf.write_index(["again"], index="other")
 with sail_pdf.SearchIndex("other") as index:
     for hit in index.search("What is the single fare to each destination?", k=1):
         print(hit.file, hit.page, hit.text)
+"""
+ON_DELTA = """
+import pathlib, sail_pdf
+from sail_pdf import functions as pdf
+
+with sail_pdf.local_spark() as spark:
+    bills = spark.createDataFrame([(7, pathlib.Path("bill.pdf").read_bytes())], "id int, content binary")
+    bills.write.format("delta").save("bills")
+    bills = spark.read.format("delta").load("bills")
+    pdf.read_pages(bills, "content").write.format("delta").save("pages")
+    pages = spark.read.format("delta").load("pages")
+    print([len(row.embedding) for row in pdf.embed(pdf.chunk_pages(pages), "text").collect()])
+    print("overdue" in pdf.to_markdown(pages).first().markdown)
+    pdf.register(spark)
+    bills.createOrReplaceTempView("bills")
+    found = spark.sql("SELECT id, page FROM bills, LATERAL pdf_pages(content) WHERE contains(text, 'overdue')")
+    print(list(map(tuple, found.collect())))
 """
 
 
@@ -107,8 +125,8 @@ def test_each_launcher_runs_in_its_own_environment_on_typed_pages_scans_and_pict
     assert "Walruses eat clams" in run(DATA_SOURCE, "files")
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_installed_package_works_outside_the_checkout(tmp_path, origin):
+def installed(tmp_path, origin):
+    """An empty folder to work in, and that of the programs of a new environment. No source is left."""
     source, empty, programs = tmp_path / "source", tmp_path / "empty", tmp_path / "environment" / "bin"
     shutil.copytree(ROOT / "src", source / "src", ignore=OWN_FILES)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
@@ -125,7 +143,18 @@ def test_the_installed_package_works_outside_the_checkout(tmp_path, origin):
     shell("uv", "venv", "--python", sys.executable, programs.parent, cwd=empty)
     shell("uv", "pip", "install", "--python", programs / "python", requirement, cwd=empty)
     shutil.rmtree(source)
+    return empty, programs
 
+
+def test_the_functions_work_from_a_git_url(tmp_path):
+    empty, programs = installed(tmp_path, "git")
+    save(empty / "bill.pdf", pdf_bytes("Thank you", "The bill is overdue"))
+    assert shell(programs / "python", "-c", ON_DELTA, cwd=empty).splitlines() == ["[384, 384]", "True", "[(7, 2)]"]
+    assert {program.name for program in programs.glob("sail-pdf-*")} == set(PROJECT["project"]["scripts"])
+
+
+def test_the_commands_work_from_a_wheel(tmp_path):
+    empty, programs = installed(tmp_path, "wheel")
     assert "handbill.pdf" in shell(programs / "sail-pdf-ocr", "--out", "pages", cwd=empty)
     assert {row["reader"].split()[0] for row in rows_of(empty / "pages") if row["reader"]} == {"tuned"}
     shell(programs / "sail-pdf-search", "index", "pages", "--index", "index", cwd=empty)

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import pickle
 import socket
 import subprocess
 import sys
@@ -17,6 +18,10 @@ from sail_pdf import Error, SearchIndex, local_spark, write_index
 from sail_pdf.core.options import engine_options
 from sail_pdf.core.spark.embedded import closed_to_others, start_server
 from sail_pdf.core.spark.engine import open_engine
+from sail_pdf.core.spark.pickling import pickled_for, send_code_with_udfs
+from sail_pdf.core.spark.sessions import remote_session
+from sail_pdf.export.markdown import markdown_of
+from sail_pdf.pages.types import Page
 from servers import free_port, sail_cluster
 from support import OCR, run_script, texts, typed_pdf, unix_only
 
@@ -105,3 +110,10 @@ def test_a_table_that_is_too_large_for_one_message_is_sent(server, request):
         engine.view("rows", engine.send(rows))
         totals = engine.sql("SELECT count(DISTINCT left(text, 10)), sum(length(text)) FROM {rows}").collect()
     assert rows.nbytes > 2**27 and tuple(totals[0]) == (1_400, 140_000_000)
+
+
+def test_our_code_travels_only_to_an_engine_in_another_process(sail, cluster):
+    send_code_with_udfs()
+    assert pickle.loads(pickled_for(sail, [markdown_of, Page])) == [markdown_of, Page]
+    with remote_session(cluster) as remote:
+        assert len(pickled_for(remote, markdown_of)) > 100 * len(pickled_for(sail, markdown_of))

@@ -132,6 +132,7 @@ def test_the_client_writes_the_same_table_where_the_workers_cannot_reach_it(tmp_
     typed_pdf(tmp_path / "pdfs/short.pdf", "Typed")
     assert sail_pdf.write_pages(tmp_path / "pdfs", tmp_path / "by workers", spark=sail).notices == []
     # The question is written to the client's own disk, which these workers do not share.
+    monkeypatch.setattr("sail_pdf.core.spark.engine.is_embedded", lambda _: False)
     monkeypatch.setattr(parts, "read_whole", lambda path: open(f"{path}.elsewhere"))  # noqa: PTH123, SIM115
     (notice,) = sail_pdf.write_pages(tmp_path / "pdfs", tmp_path / "by client", spark=sail).notices
     assert "The workers cannot reach" in notice and rows("by client") == rows("by workers")

@@ -53,7 +53,7 @@ def after_each_step(folder, action, monkeypatch):
 
 
 def as_our_jobs_read_it(folder, sail):
-    frame = StoredPages.open(str(folder)).frame(Engine(sail, 1, is_embedded=True), ["file", "page", "text"])
+    frame = StoredPages.open(str(folder)).frame(Engine(sail, 1), ["file", "page", "text"])
     return sorted(map(tuple, frame.collect()))
 
 

@@ -6,6 +6,7 @@ deletes whatever else was staged. Where the workers cannot reach the store, the 
 """
 
 import json
+import pickle
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +15,6 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import pyarrow as pa
-from pyspark import cloudpickle
 from pyspark.sql import DataFrame
 
 from .errors import Error, comes_from_surroundings
@@ -37,6 +37,7 @@ from .sink import (
 )
 from .spark.engine import ATTEMPTS, Engine
 from .spark.fetching import TICK_SECONDS, Fetch, has_lost_a_task
+from .spark.pickling import pickled_for
 from .storage import delete, delete_folder, read_whole, write_whole
 
 STAGING = "_staging"  # Parquet readers pass over names that begin with an underscore
@@ -81,11 +82,12 @@ class Tasks:
 
         def work(run: Run, tasks: Iterator[Row]) -> Iterator[Row]:
             for task in tasks:
-                yield {"number": task["number"], "result": json.dumps(function(run, cloudpickle.loads(task["item"])))}
+                yield {"number": task["number"], "result": json.dumps(function(run, pickle.loads(task["item"])))}
 
         def remaining() -> DataFrame:
             waiting = [number for number in range(len(items)) if number not in results]
-            tasks = pa.table([waiting, [cloudpickle.dumps(items[number]) for number in waiting]], schema=TASK)
+            pickled = [pickled_for(engine.spark, items[number]) for number in waiting]
+            tasks = pa.table([waiting, pickled], schema=TASK)
             return engine.map_rows(engine.send(tasks), work, RESULT)
 
         for rows in engine.stream(remaining, RESULT):

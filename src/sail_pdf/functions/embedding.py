@@ -11,7 +11,7 @@ from pyspark.sql.types import ArrayType, FloatType, NullType, StringType, Struct
 from sail_pdf.core.errors import UsageError
 from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.options import Location, engine_options
-from sail_pdf.core.spark.pickling import send_code_with_udfs
+from sail_pdf.core.spark.pickling import send_code_with_udfs, udf_for
 from sail_pdf.embedding.models.embedding import (
     DEFAULT,
     DEFAULT_MODEL,
@@ -61,9 +61,9 @@ def embed(
         for batch in batches:
             yield batch.append_column(EMBEDDING.name, vectors_of(batch.column(place), chosen, questions))
 
-    send_code_with_udfs()
+    udf, schema = udf_for(df.sparkSession, add_vectors), StructType([*numbered.schema, EMBEDDING])
     # Sail runs all partitions at once, so their number is what bounds the work.
-    embedded = numbered.repartition(partitions).mapInArrow(add_vectors, StructType([*numbered.schema, EMBEDDING]))
+    embedded = numbered.repartition(partitions).mapInArrow(udf, schema)
     return embedded.toDF(*df.columns, EMBEDDING.name)
 
 

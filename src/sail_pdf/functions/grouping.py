@@ -15,7 +15,7 @@ from sail_pdf.core.isolation.limits import Limits
 from sail_pdf.core.isolation.runs import shared_run
 from sail_pdf.core.isolation.workers import Row, isolated_once, task_of
 from sail_pdf.core.options import as_list
-from sail_pdf.core.spark.pickling import send_code_with_udfs
+from sail_pdf.core.spark.pickling import udf_for
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.pages.whole import on_whole_document
 
@@ -70,11 +70,10 @@ def map_documents(
         joined = with_passed_columns(rows.select(shown), [0] * len(made), pa.Table.from_pylist(made, schema))
         return joined.cast(to_arrow_schema(result))  # the engine gives time zones other names than it takes back
 
-    send_code_with_udfs()
     key = F.to_json(F.struct(*(as_key(pages, name).alias(f"key{number}") for number, name in enumerate(keys))))
     selected = with_plain_names(pages.select(*map(quoted, names[:-1]), key))
     result = StructType([*(pages.schema[name] for name in shown), *from_arrow_schema(schema)])
-    return selected.groupBy(selected.columns[-1]).applyInArrow(work_on_group, result)
+    return selected.groupBy(selected.columns[-1]).applyInArrow(udf_for(pages.sparkSession, work_on_group), result)
 
 
 def as_key(pages: DataFrame, name: str) -> Column:

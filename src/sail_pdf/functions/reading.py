@@ -16,7 +16,7 @@ from sail_pdf.core.isolation.runs import Run, shared_run
 from sail_pdf.core.isolation.workers import Row, Task
 from sail_pdf.core.options import engine_options
 from sail_pdf.core.process import usable_cores
-from sail_pdf.core.spark.pickling import send_code_with_udfs
+from sail_pdf.core.spark.pickling import udf_for
 from sail_pdf.core.storage import absolute
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.reading.document import document_rows, reading_with
@@ -87,10 +87,9 @@ def read_pages(
                     rows = rows_of_value(shared_run(), task, batch[column][number].as_py(), name, cores_for(partitions))
                     yield from beside_their_row(rows, pa.table(batch.select(passed)), number)
 
-    send_code_with_udfs()
     schema = StructType([*(df.schema[name] for name in passed), *from_arrow_schema(TABLE)])
     # Sail runs all partitions at once, so their number is what bounds the work.
-    return with_plain_names(df).repartition(partitions).mapInArrow(read, schema)
+    return with_plain_names(df).repartition(partitions).mapInArrow(udf_for(df.sparkSession, read), schema)
 
 
 def beside_their_row(rows: list[Row], passed: pa.Table, number: int) -> Iterator[pa.RecordBatch]:

@@ -20,8 +20,8 @@ from ..isolation.workers import Row, as_batches, rows_of
 from ..options import EngineOptions
 from ..storage import is_url
 from .fetching import Fetch, has_lost_a_task
-from .pickling import send_code_with_udfs
-from .sessions import session
+from .pickling import send_code_with_udfs, udf_for
+from .sessions import is_embedded, session
 
 ATTEMPTS = 5  # at a job, on a cluster that loses workers
 MESSAGE_BYTES = 24_000_000  # Sail refuses a message of 128 MiB, and a plan may hold several tables
@@ -35,8 +35,8 @@ RowMapper = Callable[[Run, Iterator[Row]], Iterable[Row | None]]
 class Engine:
     """A session, which may be the caller's. So our views get names of their own, and are dropped at the end."""
 
-    def __init__(self, spark: SparkSession, workers: int, is_embedded: bool) -> None:
-        self.spark, self.workers, self.is_embedded = spark, workers, is_embedded
+    def __init__(self, spark: SparkSession, workers: int) -> None:
+        self.spark, self.workers, self.is_embedded = spark, workers, is_embedded(spark)
         self.name = f"sail_pdf_{uuid.uuid4().hex}"
         self.views: dict[str, str] = {}
 
@@ -82,7 +82,7 @@ class Engine:
             with part_of_run(name) as run:
                 yield from as_batches(until_end(run, mapper(run, batches)), schema)
 
-        return rows.repartition(self.workers).mapInArrow(udf, from_arrow_schema(schema))
+        return rows.repartition(self.workers).mapInArrow(udf_for(self.spark, udf), from_arrow_schema(schema))
 
     def stream(self, remaining: Callable[[], DataFrame], schema: pa.Schema) -> Iterator[pa.Table]:
         """Rows as they are made, and an empty table now and then while none come. Rows may come twice."""
@@ -128,7 +128,7 @@ def literal_url(url: str) -> str:
 def open_engine(options: EngineOptions) -> Iterator[Engine]:
     send_code_with_udfs()
     with session(options) as spark:
-        engine = Engine(spark, options.workers, is_embedded=options.spark is None and not options.remote)
+        engine = Engine(spark, options.workers)
         run = run_named(engine.name)
         try:
             yield engine

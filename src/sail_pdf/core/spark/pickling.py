@@ -1,18 +1,58 @@
-"""Let a UDF take along what it uses of this package, so that a worker needs only our dependencies."""
+"""Let a UDF take along what it uses of this package, so that a worker needs only our dependencies.
 
+An engine in this process has our code already, and sending it along would take longer than most small queries.
+"""
+
+import io
+import pickle
 import sys
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import Any, cast
+from types import FunctionType
+from typing import Any, TypeVar, cast
 
 from pyspark import cloudpickle
+from pyspark.sql import SparkSession
+
+from .sessions import is_embedded
+
+Udf = TypeVar("Udf", bound=Callable[[Any], Any])
+CachedFunction = type(lru_cache(len))
+
+
+class ByName(cloudpickle.Pickler):
+    """Pickles our functions and classes as their names, wherever those lead back to them."""
+
+    def reducer_override(self, value: Any) -> Any:
+        is_ours = isinstance(value, FunctionType | type | CachedFunction) and f"{value.__module__}".startswith(
+            "sail_pdf."
+        )
+        if is_ours and getattr(sys.modules.get(value.__module__), value.__qualname__, None) is value:
+            return value.__qualname__
+        return super().reducer_override(value)
+
+
+def pickled_for(spark: SparkSession, value: object) -> bytes:
+    if not is_embedded(spark):
+        return cloudpickle.dumps(value)
+    ByName(pickled := io.BytesIO()).dump(value)
+    return pickled.getvalue()
+
+
+def udf_for(spark: SparkSession, udf: Udf) -> Udf:
+    """Give what to hand to `mapInArrow` or `applyInArrow` in place of a function of ours."""
+    send_code_with_udfs()
+    if not is_embedded(spark):
+        return udf
+    pickled = pickled_for(spark, udf)
+    return cast(Udf, lambda rows: pickle.loads(pickled)(rows))
 
 
 def send_code_with_udfs() -> None:
     cloudpickle.register_pickle_by_value(sys.modules["sail_pdf"])
     reducers = cast(Any, cloudpickle.Pickler.dispatch_table)
     reducers[cached_property] = reduce_cached_property  # it holds a lock before Python 3.12
-    reducers[type(lru_cache(len))] = reduce_cached_function  # it would be looked up by its name on the worker
+    reducers[CachedFunction] = reduce_cached_function  # it would be looked up by its name on the worker
 
 
 def reduce_cached_property(cached: cached_property[Any]) -> tuple[Any, ...]:

@@ -33,10 +33,18 @@ class SessionThatWeClose(ConnectSession):
         """PySpark would close the client again, which deadlocks if it is collected within another session's call."""
 
 
+class EmbeddedSession(SessionThatWeClose):
+    """Its engine is in this process, and so sees our modules and our files."""
+
+
+def is_embedded(spark: SparkSession) -> bool:
+    return isinstance(cast(object, spark), EmbeddedSession)
+
+
 @contextmanager
-def connection(channel: DefaultChannelBuilder) -> Iterator[Any]:
+def connection(channel: DefaultChannelBuilder, kind: type[ConnectSession] = SessionThatWeClose) -> Iterator[Any]:
     """A session that, unlike one from the builder, never becomes the default of the caller's own code."""
-    spark = SessionThatWeClose(channel)
+    spark = kind(channel)
     try:
         yield spark
     finally:
@@ -66,7 +74,8 @@ def embedded_session() -> Iterator[SparkSession]:
             server = start_server()
             host, port = server.listening_address
             stack.callback(server.stop)
-            spark = stack.enter_context(connection(TokenlessChannel(f"sc://{host}:{port}", [NO_PROXY, NEVER_IDLE])))
+            channel = TokenlessChannel(f"sc://{host}:{port}", [NO_PROXY, NEVER_IDLE])
+            spark = stack.enter_context(connection(channel, EmbeddedSession))
             spark.client.set_retry_policies([DefaultPolicy(max_retries=2)])
             spark.version  # noqa: B018  (connects)
         stack.enter_context(closed_to_others(port))

@@ -16,6 +16,7 @@ from sail_pdf.core.parts import Job
 from sail_pdf.core.progress import Reporter
 from sail_pdf.core.sink import SAVE_SECONDS, Product, Receipt, Sink
 from sail_pdf.core.spark.engine import Engine
+from sail_pdf.core.spark.pickling import udf_for
 
 from ..store.files import Workplace, name_for
 from ..store.parts import StagedPart, stage_part
@@ -110,7 +111,10 @@ class EmbeddingRound:
         offer_pages(engine, index)
         engine.view("changed", changed_pages(engine, self.pages, index.kept, refresh).select("path", "page", "digest"))
         outlined = self.pages.where("page IS NOT NULL AND size(blocks) > 0").select("path", "page", "blocks")
-        engine.view("pages_above", outlined.groupBy("path").applyInArrow(above_pages, from_arrow_schema(PAGES_ABOVE)))
+        above = outlined.groupBy("path").applyInArrow(
+            udf_for(engine.spark, above_pages), from_arrow_schema(PAGES_ABOVE)
+        )
+        engine.view("pages_above", above)
         return engine.sql(WORK).toArrow()
 
     def remaining(self, work: pa.Table) -> DataFrame:
