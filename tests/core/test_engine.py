@@ -23,7 +23,7 @@ from sail_pdf.core.spark.sessions import remote_session
 from sail_pdf.export.markdown import markdown_of
 from sail_pdf.pages.types import Page
 from servers import free_port, sail_cluster
-from support import OCR, run_script, texts, typed_pdf, unix_only
+from support import OCR, linux_only, run_script, save, texts, typed_pdf, unix_only
 
 HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"
 
@@ -117,3 +117,18 @@ def test_our_code_travels_only_to_an_engine_in_another_process(sail, cluster):
     assert pickle.loads(pickled_for(sail, [markdown_of, Page])) == [markdown_of, Page]
     with remote_session(cluster) as remote:
         assert len(pickled_for(remote, markdown_of)) > 100 * len(pickled_for(sail, markdown_of))
+
+
+@linux_only
+def test_the_engine_leaves_huge_pages_to_the_rest_of_the_process(tmp_path):
+    program = """
+import re, sail_pdf
+
+def setting():
+    return re.search("THP_enabled.*", open("/proc/self/status").read())[0]
+
+before = setting()
+with sail_pdf.local_spark():
+    assert setting() == before
+"""
+    run_script(save(tmp_path / "program.py", program.encode()))

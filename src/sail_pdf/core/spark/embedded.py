@@ -16,12 +16,17 @@ from ..process import process_lock
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_SETTINGS = {
-    "MIMALLOC_PURGE_DELAY": "0",  # or Sail keeps hundreds of megabytes that a query has freed
+    # Without these four, Sail's allocator keeps hundreds of megabytes that a query has freed.
+    "MIMALLOC_PURGE_DELAY": "0",
+    "MIMALLOC_PAGE_RECLAIM_ON_FREE": "1",
+    "MIMALLOC_PAGE_FULL_RETAIN": "0",
+    "MIMALLOC_ALLOW_THP": "0",
     "RUST_LOG": "off",
     "SAIL_SPARK__SESSION_TIMEOUT_SECS": str(365 * 24 * 3600),
 }
 FIXED_SETTINGS = {"SAIL_MODE": "local"}  # a local cluster would open more ports, which we cannot close
 SIGINT = 2
+PR_SET_THP_DISABLE, PR_GET_THP_DISABLE = 41, 42
 
 
 @contextmanager
@@ -52,8 +57,23 @@ def ctrl_c_left_alone() -> Iterator[None]:
                 put(SIGINT, handler)
 
 
+@contextmanager
+def huge_pages_left_alone() -> Iterator[None]:
+    """Told to do without huge pages, Sail's allocator takes them from the whole process and its children too."""
+    if sys.platform != "linux":
+        yield
+        return
+    prctl, unused = ctypes.CDLL(None).prctl, [ctypes.c_ulong(0)] * 3
+    were_allowed = prctl(PR_GET_THP_DISABLE, ctypes.c_ulong(0), *unused) == 0
+    try:
+        yield
+    finally:
+        if were_allowed:
+            prctl(PR_SET_THP_DISABLE, ctypes.c_ulong(0), *unused)
+
+
 def start_server() -> Any:
-    with settings_for_sail():
+    with settings_for_sail(), huge_pages_left_alone():
         from pysail.spark import SparkConnectServer  # its allocator reads the settings as it is imported
 
         server = SparkConnectServer(LOOPBACK, 0)

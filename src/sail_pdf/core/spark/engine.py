@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.connect import functions as F
+from pyspark.sql.connect.dataframe import DataFrame as ConnectDataFrame
+from pyspark.sql.connect.plan import SQL
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from ..inputs import InputFile
@@ -49,8 +52,12 @@ class Engine:
         return self.spark.table(self.views[name])
 
     def sql(self, query: str, values: Mapping[str, Any] | None = None) -> DataFrame:
-        """{name} stands for a view, and :name for one of the values, which never become SQL."""
-        return self.spark.sql(query.format_map(self.views), dict(values) if values else None)
+        """A SELECT, in which {name} stands for a view, and :name for one of the values, which never become SQL.
+
+        `spark.sql` would have it parsed twice, and Sail never frees some 90 kB for each time.
+        """
+        literals = {name: F.lit(value) for name, value in (values or {}).items()}
+        return ConnectDataFrame(SQL(query.format_map(self.views), [], literals), cast(Any, self.spark))
 
     def send(self, rows: pa.Table) -> DataFrame:
         """A table of the client's, however large."""
