@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -21,6 +22,7 @@ from sail_pdf.core.spark.sessions import remote_session
 from servers import free_port, sail_command, serving
 from support import OCR
 
+ROUNDS = 3  # on shared cores, one pair of runs can be a fifth off
 READ_BYTES = """
 import sys, sail_pdf
 from sail_pdf import functions as pdf
@@ -70,10 +72,16 @@ def against_a_server(folder, work):
 
 def embedded(folder, work):
     command = [sys.executable, OCR, folder, "--ocr", "never", "--workers"]
-    one, two = (measure(*command, workers, "--out", work / f"by-{workers}") for workers in (1, 2))
-    print(f"One worker {one.wall:.1f} s, two {two.wall:.1f} s, ratio {two.wall / one.wall:.2f}")
-    function = measure(sys.executable, "-c", READ_BYTES, folder, work / "from-bytes")
-    print(f"CPU of read_pages {function.cpu:.1f} s, of the command {two.cpu:.1f} s, ratio {function.cpu / two.cpu:.2f}")
+    time_ratios, cpu_ratios = [], []
+    for turn in range(ROUNDS):
+        one, two = (measure(*command, workers, "--out", work / f"by-{workers}-{turn}") for workers in (1, 2))
+        function = measure(sys.executable, "-c", READ_BYTES, folder, work / f"from-bytes-{turn}")
+        print(f"One worker {one.wall:.1f} s, two {two.wall:.1f} s", end=". ")
+        print(f"CPU of the command {two.cpu:.1f} s, of read_pages {function.cpu:.1f} s")
+        time_ratios.append(two.wall / one.wall)
+        cpu_ratios.append(function.cpu / two.cpu)
+    print(f"Two workers' time to one's: median {median(time_ratios):.2f}")
+    print(f"The CPU of read_pages to the command's: median {median(cpu_ratios):.2f}")
 
 
 if __name__ == "__main__":

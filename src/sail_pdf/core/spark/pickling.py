@@ -18,17 +18,17 @@ from .sessions import is_embedded
 
 Udf = TypeVar("Udf", bound=Callable[[Any], Any])
 CachedFunction = type(lru_cache(len))
+NAMED = (FunctionType, type, CachedFunction)
 
 
 class ByName(cloudpickle.Pickler):
     """Pickles our functions and classes as their names, wherever those lead back to them."""
 
     def reducer_override(self, value: Any) -> Any:
-        is_ours = isinstance(value, FunctionType | type | CachedFunction) and f"{value.__module__}".startswith(
-            "sail_pdf."
-        )
-        if is_ours and getattr(sys.modules.get(value.__module__), value.__qualname__, None) is value:
-            return value.__qualname__
+        if isinstance(value, NAMED) and str(value.__module__).startswith("sail_pdf."):
+            name = value.__qualname__
+            if getattr(sys.modules.get(value.__module__), name, None) is value:
+                return name
         return super().reducer_override(value)
 
 
