@@ -15,7 +15,8 @@ from .storage import exists
 
 SAVE_SECONDS = 15  # the most that a finished row waits for the disk
 SAVE_ROWS = 1_000  # bounds a task's memory when rows come fast
-REPORT_SECONDS = 1  # between two reports of progress, and two looks at whether the run goes on
+LOOK_SECONDS = 1  # between two looks at whether the run goes on
+MOST_REPORT_SECONDS = 5  # between two reports of progress. Each costs the client milliseconds, so they thin out
 RUNNING = "_running"  # a file in the staging folder. The client deletes it to make the tasks save and stop
 
 # What a task sends to the client.
@@ -95,7 +96,8 @@ def messages_of(products: Iterable[Product], gatherer: Gatherer | None) -> Itera
         for receipt in gatherer.save():
             yield {"status": STAGED, "stem": receipt.stem, "rows": as_bytes(receipt.keys)}
 
-    done, reported_at, is_stopping = 0, time.monotonic(), False
+    done, is_stopping, report_seconds = 0, False, LOOK_SECONDS
+    looked_at = reported_at = time.monotonic()
     for product in products:
         if isinstance(product, int):
             done += product
@@ -106,11 +108,13 @@ def messages_of(products: Iterable[Product], gatherer: Gatherer | None) -> Itera
             if is_stopping:  # these are the rows that were in the making
                 yield {"status": STOPPED}
                 break
-        if time.monotonic() - reported_at >= REPORT_SECONDS:
+        if time.monotonic() - looked_at >= LOOK_SECONDS:
             is_stopping = gatherer is not None and not exists(f"{gatherer.folder}/{RUNNING}")
-            if done:
-                yield {"status": WORKING, "done": done}
+            looked_at = time.monotonic()
+        if done and time.monotonic() - reported_at >= report_seconds:
+            yield {"status": WORKING, "done": done}
             done, reported_at = 0, time.monotonic()
+            report_seconds = min(report_seconds + 1, MOST_REPORT_SECONDS)
         if gatherer and (is_stopping or gatherer.is_due()):
             yield from receipts()
         yield None  # lets the engine send what it holds
