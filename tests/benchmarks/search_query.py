@@ -18,7 +18,8 @@ from pathlib import Path
 from made_index import make_index
 
 from measure import measure
-from sail_pdf import SearchIndex, local_spark
+from sail_pdf import SearchIndex
+from sail_pdf.core.spark.sessions import embedded_session
 from sail_pdf.core.storage import absolute
 from sail_pdf.embedding.models.embedding import embed
 from sail_pdf.search.store.index import Index
@@ -49,7 +50,7 @@ def time_one_index(folder, questions):
         scored = f"SELECT page_id, vector_cosine_similarity(embedding, array({vector})) AS cosine FROM chunks"
         assert len(spark.sql(f"{scored} ORDER BY cosine DESC LIMIT 10").collect()) == 10
 
-    with local_spark() as spark, SearchIndex(folder, spark=spark) as searched:
+    with embedded_session() as spark, SearchIndex(folder, spark=spark) as searched:
         query = median_seconds(ask, questions[: QUESTIONS + 1])
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
             1e6 if sys.platform == "darwin" else 1e6 / 1024

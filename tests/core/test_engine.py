@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import weakref
+from pathlib import Path
 
 import psutil
 import pyarrow as pa
@@ -57,6 +58,15 @@ def test_a_local_session_is_the_active_one_while_it_lasts():
     with local_spark() as spark:
         assert SparkSession.getActiveSession() is spark
     assert SparkSession.getActiveSession() is None
+
+
+def test_a_local_session_reads_each_binary_file_once(tmp_path):
+    names = ["a.bin", "b.bin", "c.bin"]
+    for name in names:
+        (tmp_path / name).write_bytes(bytes(5_000_000))  # enough for Sail to share them among its cores
+    with local_spark() as spark:
+        files = spark.read.format("binaryFile").load(str(tmp_path)).selectExpr("path", "length(content)").collect()
+    assert sorted((Path(path).name, size) for path, size in files) == [(name, 5_000_000) for name in names]
 
 
 @unix_only

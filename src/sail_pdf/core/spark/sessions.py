@@ -18,6 +18,8 @@ from .embedded import closed_to_others, ctrl_c_left_alone, start_server
 
 NO_PROXY = ("grpc.enable_http_proxy", 0)  # gRPC would send even loopback through https_proxy
 NEVER_IDLE = ("grpc.client_idle_timeout_ms", 2**31 - 1)  # a closed server cannot be connected to again
+# Sail cuts a large file into ranges for its cores, and `binaryFile` then gives the whole file once for each range.
+KEEP_FILES_WHOLE = "SET datafusion.optimizer.repartition_file_scans = false"
 
 
 class TokenlessChannel(DefaultChannelBuilder):
@@ -94,6 +96,7 @@ def local_spark() -> Iterator[SparkSession]:
             spark.read.parquet("pages").groupBy("status").count().show()
     """
     with embedded_session() as spark:
+        spark.sql(KEEP_FILES_WHOLE).collect()
         ConnectSession._set_default_and_active_session(cast(ConnectSession, spark))
         try:
             yield spark
