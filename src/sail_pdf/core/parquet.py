@@ -1,17 +1,20 @@
 """Parquet parts that are written whole, and whose damage never passes for an empty table."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .errors import Error
-from .storage import filesystem, retried, write_whole
+from .storage import filesystem, is_url, retried, write_whole
 
 THREADS = 8  # that look at parts together, for a store's latency
+
+Found = TypeVar("Found")
 
 
 class DamagedPart(Error):
@@ -59,6 +62,14 @@ def open_part(url: str) -> Iterator[pq.ParquetFile]:
             if watched.fault or isinstance(error, MemoryError):
                 raise watched.fault or error from None
             raise DamagedPart(url, str(error).strip().partition("\n")[0]) from None
+
+
+def map_parts(look_at: Callable[[str], Found], urls: Sequence[str]) -> list[Found]:
+    """Take a quick look at each part. Threads hide a store's latency, but on a disk they only double the CPU."""
+    if not any(map(is_url, urls)):
+        return list(map(look_at, urls))
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(look_at, urls))
 
 
 def describe_part(url: str) -> tuple[int, pa.Schema]:

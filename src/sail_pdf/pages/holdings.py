@@ -2,14 +2,13 @@
 
 import posixpath
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sail_pdf.core.parquet import THREADS
+from sail_pdf.core.parquet import map_parts
 
 from .formats import in_current_format
 from .schema import FILE, TABLE
@@ -38,9 +37,8 @@ class Holdings:
     by_part: dict[str, Holding] = field(default_factory=dict)
 
     def load(self, parts: Sequence[str]) -> None:
-        with ThreadPoolExecutor(THREADS) as pool:
-            holdings = pool.map(lambda part: Holding.of(self.read(part, HELD_COLUMNS)), parts)
-            self.by_part.update(zip(parts, holdings, strict=True))
+        holdings = map_parts(lambda part: Holding.of(self.read(part, HELD_COLUMNS)), parts)
+        self.by_part.update(zip(parts, holdings, strict=True))
 
     def paths(self) -> set[str]:
         return {path for holding in self.by_part.values() for path in holding.paths}

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -17,7 +16,7 @@ from pyspark.sql import DataFrame
 
 from sail_pdf.core.errors import Error
 from sail_pdf.core.inputs import InputFile, list_files
-from sail_pdf.core.parquet import THREADS, describe_part, read_part, verify_part, way_out_of_damage
+from sail_pdf.core.parquet import describe_part, map_parts, read_part, verify_part, way_out_of_damage
 from sail_pdf.core.parts import STAGING
 from sail_pdf.core.spark.engine import Engine
 from sail_pdf.core.storage import absolute, filesystem, is_url
@@ -62,8 +61,8 @@ class StoredPages:
         read_marker(url)
         files = list_parts(url) if files is None else files
         parts = [file.path for file in files]
-        with way_out_of_damage(WAY_OUT), ThreadPoolExecutor(THREADS) as pool:
-            described = list(pool.map(describe_part, parts))
+        with way_out_of_damage(WAY_OUT):
+            described = map_parts(describe_part, parts)
         row_counts = {part: rows for part, (rows, _) in zip(parts, described, strict=True)}
         columns = {part: schema.names for part, (_, schema) in zip(parts, described, strict=True)}
         narrowest = min((schema for _, schema in described), key=len, default=pa.schema([]))

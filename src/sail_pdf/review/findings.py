@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,10 @@ import pyarrow.compute as pc
 
 from sail_pdf.core.isolation.runs import Run
 from sail_pdf.core.isolation.workers import Row, Task, isolated_once
-from sail_pdf.core.parquet import THREADS, widened
+from sail_pdf.core.parquet import map_parts, widened
 from sail_pdf.core.progress import Reporter
 from sail_pdf.core.spark.engine import Engine
-from sail_pdf.core.storage import is_url, shared_folder
+from sail_pdf.core.storage import shared_folder
 from sail_pdf.pages.schema import TABLE
 from sail_pdf.pages.stored import StoredPages
 from sail_pdf.reading.rows import STORED_TEXT
@@ -110,8 +109,7 @@ def read_columns(table: StoredPages, part: str, schema: pa.Schema) -> pa.Table:
 def read_summed(table: StoredPages) -> pa.Table:
     """Read the small columns, and each row's `part`. Sail caches nothing, and would open every part for each query."""
     parts = list(table.row_counts)
-    with ThreadPoolExecutor(THREADS if is_url(table.url) else 1) as pool:  # on a disk, threads only cost time
-        found = list(pool.map(lambda part: read_columns(table, part, SUMMED), parts))
+    found = map_parts(lambda part: read_columns(table, part, SUMMED), parts)
     rows = widened(pa.concat_tables(found, promote_options="permissive").combine_chunks(), SUMMED)
     places = np.repeat(np.arange(len(parts)), list(map(len, found)))
     return rows.append_column("part", pa.DictionaryArray.from_arrays(places, parts))
