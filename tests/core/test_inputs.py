@@ -17,7 +17,7 @@ def test_inputs_are_files_folders_globs_and_urls(tmp_path):
     assert names(pdfs / ODD_NAME) == names((pdfs / ODD_NAME).as_uri()) == [ODD_NAME]
     assert names(pdfs / "20*") == names(pdfs / "**" / "rep*.pdf") == ["2023/report.pdf", "2024/report.pdf"]
     assert names(pdfs / "2023", pdfs / "2023" / "report.pdf") == ["2023/report.pdf"]
-    assert names(pdfs / "20*", exclude=["2023"]) == names(pdfs / "20*", exclude=["*3/*.pdf"]) == ["2024/report.pdf"]
+    assert names(pdfs / "20*", exclude=["2023"]) == names(pdfs / "20*", exclude=["?023/*.pdf"]) == ["2024/report.pdf"]
     assert ODD_NAME not in names(pdfs, exclude=[ODD_NAME])
 
 
