@@ -14,6 +14,13 @@ from .boxes import Box, edges, find_prose, is_wordy
 # The white between the two pages of a spread is wider than this.
 SPREAD_GUTTER = 6
 MOSTLY_CLOSED = 0.7  # the model may take two titles side by side for a label and its value
+SAME_BASELINE, SAME_ROW, FACING = 0.3, 0.5, 0.7  # how far apart the middles of two boxes may be
+USUAL_LINE_GAP, PARAGRAPH_GAP = 0.5, 0.6  # the second comes on top of the white between lines
+NARROWEST_ENTRY, LONG_LINE = 5, 10
+FEWEST_LONG_LINES, FEWEST_ENTRIES = 4, 6  # on a side
+MOST = 0.7  # of a side's lines
+LIST_SHARE, PROSE_SHARE = 0.75, 0.3  # of a part's boxes are entries if it is a list, or in paragraphs if it is text
+ALIKE_IN_WIDTH = 0.7  # the narrower column of a list to the wider
 
 
 class Zone:
@@ -30,10 +37,12 @@ class Zone:
         self.is_prose = np.isin(np.arange(len(boxes)), [self.upper, self.lower])
         self.is_wordy = np.array([is_wordy(box) for box in boxes])
         # Like a line of an index or a directory, and unlike a field of a form.
-        self.is_entry = self.is_wordy & (self.width > 5) & np.array([":" not in box.text for box in boxes])
+        self.is_entry = (
+            self.is_wordy & (self.width > NARROWEST_ENTRY) & np.array([":" not in box.text for box in boxes])
+        )
         self.is_closed = np.array([bool(box.words) and box.words[-1] in closing for box in boxes])
         line_gaps = self.top[self.lower] - self.bottom[self.upper]
-        self.line_gap = float(np.median(line_gaps)) if len(line_gaps) else 0.5
+        self.line_gap = float(np.median(line_gaps)) if len(line_gaps) else USUAL_LINE_GAP
 
     def sides(self, part: np.ndarray, x: float) -> tuple[np.ndarray, np.ndarray]:
         return part[self.centre[part] < x], part[self.centre[part] >= x]
@@ -50,7 +59,7 @@ class Zone:
     def facing(self, side: np.ndarray, x: float) -> np.ndarray:
         """Those boxes on one side of a channel that have no other between them and it."""
         distance = np.abs(self.centre[side] - x)
-        return side[~(self.level(side, side, 0.7) & (distance < distance[:, None])).any(axis=1)]
+        return side[~(self.level(side, side, FACING) & (distance < distance[:, None])).any(axis=1)]
 
 
 def are_independent(zone: Zone, part: np.ndarray, x: float) -> bool:
@@ -62,7 +71,7 @@ def are_independent(zone: Zone, part: np.ndarray, x: float) -> bool:
         return False
 
     # Nearly wherever two boxes face each other, the model sees two texts.
-    faces = zone.level(left, right, 0.7).any(axis=1)
+    faces = zone.level(left, right, FACING).any(axis=1)
     if faces.sum() >= 2 and zone.is_closed[left[faces]].mean() > MOSTLY_CLOSED:
         return True
 
@@ -72,41 +81,41 @@ def are_independent(zone: Zone, part: np.ndarray, x: float) -> bool:
         return True
 
     # Paragraphs on one side, and on the other a caption that keeps its own spacing, or a whole table.
-    level = zone.level(left, right, 0.3)
-    are_in_step = max(level.any(axis=0).mean(), level.any(axis=1).mean()) > 0.7
+    level = zone.level(left, right, SAME_BASELINE)
+    are_in_step = max(level.any(axis=0).mean(), level.any(axis=1).mean()) > MOST
     for side, other, all_other in ((left, right, all_right), (right, left, all_left)):
-        long_prose = (zone.is_prose[side] & (zone.width[side] > 10)).sum()
+        long_prose = (zone.is_prose[side] & (zone.width[side] > LONG_LINE)).sum()
         is_caption = not are_in_step and zone.is_wordy[other].mean() > 0.5
-        is_table = len(other) > 0.7 * len(side) and len(zone.beside(all_other, side)) > 1.5 * len(other)
-        if long_prose >= max(4, 0.7 * len(side)) and (is_caption or is_table):
+        is_table = len(other) > MOST * len(side) and len(zone.beside(all_other, side)) > 1.5 * len(other)
+        if long_prose >= max(FEWEST_LONG_LINES, MOST * len(side)) and (is_caption or is_table):
             return True
 
     # One list, set in columns of about one width.
     narrower, wider = sorted(np.quantile(zone.width[side], 0.9) for side in (left, right))
-    is_list = min(len(left), len(right)) >= 6 and zone.is_entry[part].mean() > 0.75
-    return bool(is_list and (narrower > 0.7 * wider or not are_in_step))
+    is_list = min(len(left), len(right)) >= FEWEST_ENTRIES and zone.is_entry[part].mean() > LIST_SHARE
+    return bool(is_list and (narrower > ALIKE_IN_WIDTH * wider or not are_in_step))
 
 
 def split_blocks(zone: Zone, part: np.ndarray) -> list[np.ndarray]:
     """Divide boxes wherever more white than that between lines runs across them all."""
     part = part[np.argsort(zone.top[part])]
     gaps = zone.top[part][1:] - np.maximum.accumulate(zone.bottom[part])[:-1]
-    return np.split(part, np.flatnonzero(gaps > zone.line_gap + 0.6) + 1)
+    return np.split(part, np.flatnonzero(gaps > zone.line_gap + PARAGRAPH_GAP) + 1)
 
 
 def kind_of(zone: Zone, blocks: list[np.ndarray], index: int, x: float) -> Literal["body", "break", "other"]:
     """Whether a block is text in columns, or something that ends the columns above it and starts new ones."""
     block = blocks[index]
     left, right = zone.sides(block, x)
-    rows = 1 + (np.diff(np.sort(zone.middle[block])) > 0.5).sum()
-    is_text = zone.is_prose[block].mean() > 0.3 or zone.is_entry[block].mean() > 0.75
+    rows = 1 + (np.diff(np.sort(zone.middle[block])) > SAME_ROW).sum()
+    is_text = zone.is_prose[block].mean() > PROSE_SHARE or zone.is_entry[block].mean() > LIST_SHARE
     if rows > 1 and (is_text or are_independent(zone, block, x)):
         return "body"
-    if rows > 2 and zone.level(left, right, 0.3).any(axis=1).sum() > 0.6 * len(left):
+    if rows > 2 and zone.level(left, right, SAME_BASELINE).any(axis=1).sum() > 0.6 * len(left):
         return "break"  # a table across both columns
     if rows == 1 and 0 < index < len(blocks) - 1 and not (len(left) and len(right)):
         above, below = zone.sides(np.concatenate(blocks[:index]), x), zone.sides(blocks[index + 1], x)
-        if all(map(len, above + below)) and abs(zone.top[below[0][0]] - zone.top[below[1][0]]) < 0.5:
+        if all(map(len, above + below)) and abs(zone.top[below[0][0]] - zone.top[below[1][0]]) < SAME_ROW:
             return "break"  # a short heading, beneath which both columns start afresh
     return "other"
 

@@ -15,6 +15,9 @@ from .columns import Zone, column_stretches
 # A line may reach this far over a channel, because margins are seldom quite straight.
 SLACK = 0.4
 FEWEST_BOXES = 4  # for two columns
+NEARBY_LINES = 2.5  # above and below an inset, within which columns must flank it
+INSET_REACH = 3  # the white around an inset, and how far its short lines may lie from its long ones
+BESIDE_MARGIN = 0.25  # where a cut is tried
 
 
 class Merit(NamedTuple):
@@ -33,7 +36,7 @@ class Division(NamedTuple):
 def is_inset(zone: Zone, box: int, others: np.ndarray) -> bool:
     """Whether columns flow around a box that lies across their gutter, as they do around a pull quote."""
     distances = np.abs(zone.middle[others] - zone.middle[box])
-    is_near = (distances < 2.5) & zone.is_wordy[others]
+    is_near = (distances < NEARBY_LINES) & zone.is_wordy[others]
     is_left, is_right = zone.right[others] < zone.left[box], zone.left[others] > zone.right[box]
     if not ((is_near & is_left).any() and (is_near & is_right).any() and distances[is_left | is_right].min() < 1):
         return False
@@ -41,7 +44,7 @@ def is_inset(zone: Zone, box: int, others: np.ndarray) -> bool:
     left_end, right_start = zone.right[others[is_near & is_left]].max(), zone.left[others[is_near & is_right]].min()
     prose = others[zone.is_prose[others]]
     starts, ends = zone.left[prose], zone.right[prose]
-    widens_left = (starts < left_end) & (ends > zone.left[box] - 3)
+    widens_left = (starts < left_end) & (ends > zone.left[box] - INSET_REACH)
     widens_right = (ends > right_start) & (starts < zone.right[box])
     return bool(widens_left.any() and widens_right.any())
 
@@ -52,7 +55,7 @@ def cut_along(zone: Zone, x: float, stretch: np.ndarray, insets: np.ndarray) -> 
     if len(insets):  # their short lines, which miss the channel, belong with them
         start, end = zone.left[insets].min() - SLACK, zone.right[insets].max() + SLACK
         is_within = (zone.left[stretch] > start) & (zone.right[stretch] < end)
-        insets = np.union1d(insets, stretch[is_within & zone.level(stretch, insets, 3).any(axis=1)])
+        insets = np.union1d(insets, stretch[is_within & zone.level(stretch, insets, INSET_REACH).any(axis=1)])
     is_inside = np.isin(np.arange(len(zone.boxes)), np.r_[stretch, insets])
     is_above = zone.middle < (top + bottom) / 2
     left, right = zone.sides(np.setdiff1d(stretch, insets), x)
@@ -83,9 +86,9 @@ def cuts_at(zone: Zone, x: float, crosses: np.ndarray) -> Iterator[Division]:
 
 def find_cuts(zone: Zone) -> Iterator[Division]:
     """Try a vertical line next to each margin of a paragraph, to each that two boxes share, and between two texts."""
-    margins = np.r_[zone.left - 0.25, zone.left[zone.is_prose] - 0.25, zone.right[zone.is_prose] + 0.25]
+    before, after = zone.left - BESIDE_MARGIN, zone.right + BESIDE_MARGIN
     is_beside_closed = np.isin(np.round(zone.middle), np.round(zone.middle[zone.is_closed]))
-    margins = np.r_[margins, zone.left[is_beside_closed] - 0.25]
+    margins = np.r_[before, before[zone.is_prose], after[zone.is_prose], before[is_beside_closed]]
     places, counts = np.unique(np.round(2 * margins) / 2, return_counts=True)
     tried = set()
     for x in places[counts >= 2]:
