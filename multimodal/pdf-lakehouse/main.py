@@ -22,7 +22,8 @@ from sail_pdf import functions as pdf
 from sail_pdf.search.lake_demo import DEMO_QUESTION, demo_lakes
 
 ANSWER = """SELECT id, page, round(vector_cosine_similarity(embedding, asked), 2) AS score, left(text, 60) AS text
-    FROM chunks, (SELECT pdf_embed(:question) AS asked) ORDER BY score DESC LIMIT 3"""
+    FROM chunks, (SELECT pdf_embed(:question) AS asked)
+    ORDER BY vector_cosine_similarity(embedding, asked) DESC LIMIT 2"""
 FORGET = """MERGE INTO delta.`{table}` old USING wanted ON old.id = wanted.id AND old.version = wanted.version
     WHEN NOT MATCHED BY SOURCE THEN DELETE"""
 
