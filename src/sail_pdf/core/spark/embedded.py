@@ -16,10 +16,8 @@ from ..process import process_lock
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_SETTINGS = {
-    # Without these four, Sail's allocator keeps hundreds of megabytes that a query has freed.
+    # Without these two, Sail's allocator keeps hundreds of megabytes that a query has freed.
     "MIMALLOC_PURGE_DELAY": "0",
-    "MIMALLOC_PAGE_RECLAIM_ON_FREE": "1",
-    "MIMALLOC_PAGE_FULL_RETAIN": "0",
     "MIMALLOC_ALLOW_THP": "0",
     "RUST_LOG": "off",
     "SAIL_SPARK__SESSION_TIMEOUT_SECS": str(365 * 24 * 3600),
